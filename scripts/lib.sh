@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What the build scripts share.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$top/build
+# Linux as it came, never written to.
+orig=$build/linux-orig
+linux_version=7.3
+
+die()
+{
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+# The files that we add to Linux, by their path there.
+our_files()
+{
+	(cd "$top" && find tools -type f ! -name '.*' ! -name '*~' | LC_ALL=C sort)
+}
+
+# Git outside any repository, although build/ is inside ours.
+plain_git()
+{
+	GIT_DIR=/dev/null git "$@"
+}
+
+# seed_files DIR PATH...: copy into DIR those of the files that Linux has.
+seed_files()
+{
+	local dir=$1 path
+
+	shift
+	mkdir -p "$dir"
+	for path; do
+		if [ -f "$orig/$path" ]; then
+			mkdir -p "$dir/${path%/*}"
+			cp --no-preserve=ownership --remove-destination "$orig/$path" "$dir/$path"
+			chmod u+w "$dir/$path"
+		fi
+	done
+}
+
+# The files that the patches start from.
+patched_files()
+{
+	find "$top/patches" -name '*.patch' -exec sed -n 's,^diff --git a/\([^ ]*\) .*,\1,p' {} + |
+		sort -u
+}
+
+# apply_patch DIR PATCH. A patch that only adds files of ours has no diff.
+apply_patch()
+{
+	grep -q '^diff --git' "$2" || return 0
+	(cd "$1" && plain_git apply --recount --whitespace=nowarn "$2") ||
+		die "${2##*/} does not fit this tree. The patches are for Linux $linux_version."
+}
