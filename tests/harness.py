@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Runs perf as a user would, and reads what it prints."""
+import lzma
+import os
+import re
+import shutil
+import subprocess
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+TOP = Path(__file__).resolve().parent.parent
+BUILD = TOP / "build"
+# Guards against a hang. No test depends on speed.
+TIMEOUT = 300
+
+Result = subprocess.CompletedProcess[str]
+
+
+def shared(name: str) -> Path:
+    """A file of the data that is kept beside the checkout. Skips the test without it."""
+    path = TOP.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip("../shared/data is absent")
+    return path
+
+
+def shared_bytes(name: str) -> bytes:
+    """The same file's content, unpacked."""
+    data = shared(name).read_bytes()
+    return lzma.decompress(data) if name.endswith(".xz") else data
+
+
+def notices(result: Result) -> list[str]:
+    """The lines that HTM support wrote to standard error."""
+    return re.findall(r"htm: .*", result.stderr)
+
+
+def parse_rows(text: str) -> dict[str, Counter[tuple[str, ...]]]:
+    """Reads `perf report --stdio -t TAB -F sample,KEY...`: {event: {keys: samples}}."""
+    events: dict[str, Counter[tuple[str, ...]]] = {}
+    for line in text.splitlines():
+        if header := re.match(r"# Samples: .* of events? '(.*)'", line):
+            rows = events.setdefault(header[1], Counter())
+        elif "\t" in line and not line.startswith("#"):
+            samples, *keys = (re.sub(r"^\[.\] ", "", cell.strip()) for cell in line.split("\t"))
+            rows[tuple(keys)] += int(samples)
+    return events
+
+
+class Perf:
+    """A perf binary with a working directory, a home and a TMPDIR of its own."""
+
+    def __init__(self, binary: Path, root: Path) -> None:
+        self.binary = binary
+        self.dir, self.home, self.tmp = root / "work", root / "home", root / "tmp"
+        for directory in self.dir, self.home / "bin", self.tmp:
+            directory.mkdir(parents=True)
+        self.data = self.dir / "perf.data"
+        self.env = {
+            "PATH": f"{self.home}/bin:/usr/bin:/bin",
+            "HOME": str(self.home),
+            "TMPDIR": str(self.tmp),
+            "PERF_CONFIG": str(self.home / "config"),
+            "PERF_PAGER": "cat",
+            "LC_ALL": "C",
+            "TERM": "xterm",
+            "UBSAN_OPTIONS": "print_stacktrace=1",
+        }
+        (self.home / "config").touch()
+
+    def config(self, name: str, value: object) -> None:
+        """Sets an option for later runs: config("htm.partition", "all")."""
+        section, key = name.split(".")
+        with open(self.home / "config", "a") as file:
+            file.write(f'[{section}]\n{key} = "{value}"\n')
+
+    def htmdecode(self, trace: bytes, text: bytes) -> None:
+        """Puts the stand-in htmdecode on PATH, and has it print text for that trace."""
+        (self.home / "trace").write_bytes(trace)
+        (self.home / "text").write_bytes(text)
+        shutil.copy(TOP / "sim/stand-in/htmdecode", self.home / "bin")
+        self.env.update(HTMDECODE_TRACE=f"{self.home}/trace", HTMDECODE_TEXT=f"{self.home}/text")
+
+    def start(self, *args: object, wrap: tuple[str, ...] = (),
+              **options: Any) -> subprocess.Popen[bytes]:
+        """Starts perf, under the command `wrap` if given. Options are those of Popen."""
+        defaults: dict[str, Any] = dict(
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+            cwd=self.dir, env=self.env, start_new_session=True)
+        return subprocess.Popen([*wrap, str(self.binary), *map(str, args)], **defaults | options)
+
+    def run(self, *args: object, check: bool = True, input: bytes | None = None,
+            **options: Any) -> Result:
+        """Runs perf. A crash always fails the test; with `check`, any failure does."""
+        if input is not None:
+            options["stdin"] = subprocess.PIPE
+        with self.start(*args, **options) as process:
+            try:
+                streams = process.communicate(input, TIMEOUT)
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, 9)
+                raise
+        out, err = ((stream or b"").decode(errors="surrogateescape") for stream in streams)
+        assert process.returncode >= 0, err
+        assert not re.search(r"Sanitizer|runtime error:|Segmentation fault", err), err
+        assert not check or process.returncode == 0, err
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def report(self, *args: object, sort: str = "comm,sym", **options: Any) -> Result:
+        """Runs perf report so that parse_rows() can read it."""
+        return self.run("report", "--stdio", "-t", "\t", "-s", sort, "-F", f"sample,{sort}",
+                        *args, **options)
+
+    def rows(self, *args: object, event: str | None = None,
+             **options: Any) -> Counter[tuple[str, ...]]:
+        """The report of one event, or of the only one with samples: {keys: samples}."""
+        result = self.report(*args, **options)
+        events = {name: rows for name, rows in parse_rows(result.stdout).items()
+                  if rows and event in (None, name)}
+        assert len(events) == 1, (list(events), result.stderr)
+        return events.popitem()[1]
+
+    def script(self, fields: str, *args: object, **options: Any) -> list[list[str]]:
+        """The words of each line of `perf script -F fields`."""
+        result = self.run("script", "-F", fields, *args, **options)
+        return [line.split() for line in result.stdout.splitlines()]
+
+    def files(self) -> set[str]:
+        """The names in the working directory."""
+        return set(os.listdir(self.dir))
