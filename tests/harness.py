@@ -2,10 +2,17 @@
 """Runs perf as a user would, and reads what it prints."""
 import lzma
 import os
+import pty
 import re
+import select
 import shutil
+import signal
 import subprocess
+import termios
+import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +21,7 @@ import pytest
 TOP = Path(__file__).resolve().parent.parent
 BUILD = TOP / "build"
 # Guards against a hang. No test depends on speed.
-TIMEOUT = 300
+TIMEOUT = int(os.environ.get("TEST_TIMEOUT", 300))
 
 Result = subprocess.CompletedProcess[str]
 
@@ -48,6 +55,43 @@ def parse_rows(text: str) -> dict[str, Counter[tuple[str, ...]]]:
             samples, *keys = (re.sub(r"^\[.\] ", "", cell.strip()) for cell in line.split("\t"))
             rows[tuple(keys)] += int(samples)
     return events
+
+
+def wait_until_gone(pid: int) -> None:
+    """Fails the test if a process that perf started stays alive."""
+    for _ in range(TIMEOUT * 10):
+        try:
+            if ") Z " in Path(f"/proc/{pid}/stat").read_text():
+                return
+        except OSError:
+            return
+        time.sleep(0.1)
+    os.kill(pid, signal.SIGKILL)
+    pytest.fail("perf left a child running")
+
+
+class Terminal:
+    """The user's side of a terminal. `text` is all that was shown, escape sequences included."""
+
+    def __init__(self, fd: int) -> None:
+        self.fd = fd
+        self.text = ""
+
+    def type(self, keys: str) -> None:
+        os.write(self.fd, keys.encode())
+
+    def read_until(self, pattern: str | None) -> str:
+        """Reads until the pattern is shown or, with None, until perf closes the terminal."""
+        deadline = time.monotonic() + TIMEOUT
+        while not (pattern and re.search(pattern, self.text)):
+            left = deadline - time.monotonic()
+            assert left > 0 and select.select([self.fd], [], [], left)[0], self.text
+            try:
+                self.text += os.read(self.fd, 1 << 16).decode(errors="replace")
+            except OSError:
+                assert not pattern, self.text
+                break
+        return self.text
 
 
 class Perf:
@@ -97,17 +141,41 @@ class Perf:
         """Runs perf. A crash always fails the test; with `check`, any failure does."""
         if input is not None:
             options["stdin"] = subprocess.PIPE
-        with self.start(*args, **options) as process:
+        result = self.finish(self.start(*args, **options), input)
+        assert result.returncode >= 0, result.stderr
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    def finish(self, process: subprocess.Popen[bytes], input: bytes | None = None) -> Result:
+        """Waits for a perf from start(), and fails the test on a hang or a sanitizer's report."""
+        with process:
             try:
                 streams = process.communicate(input, TIMEOUT)
             except subprocess.TimeoutExpired:
-                os.killpg(process.pid, 9)
+                os.killpg(process.pid, signal.SIGKILL)
                 raise
         out, err = ((stream or b"").decode(errors="surrogateescape") for stream in streams)
-        assert process.returncode >= 0, err
         assert not re.search(r"Sanitizer|runtime error:|Segmentation fault", err), err
-        assert not check or process.returncode == 0, err
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    @contextmanager
+    def terminal(self, *args: object, **options: Any) -> Iterator[Terminal]:
+        """Runs perf on a terminal. It must end by itself after the with block."""
+        master, slave = pty.openpty()
+        termios.tcsetwinsize(slave, (40, 160))
+        streams = dict(stdin=slave, stdout=slave, stderr=slave, wrap=("setsid", "--ctty"),
+                       start_new_session=False)
+        with self.start(*args, **streams | options) as process:
+            os.close(slave)
+            terminal = Terminal(master)
+            try:
+                yield terminal
+                terminal.read_until(None)
+                assert process.wait(TIMEOUT) >= 0
+                assert not re.search(r"Sanitizer|runtime error:", terminal.text), terminal.text
+            finally:
+                process.kill()
+                os.close(master)
 
     def report(self, *args: object, sort: str = "comm,sym", **options: Any) -> Result:
         """Runs perf report so that parse_rows() can read it."""

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """perf.data as a container, in either byte order. Nothing here is particular to HTM."""
+import os
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -123,7 +124,12 @@ class Writer:
             self.index.append(self.encoder.pack("QQ", self.out.tell(), 48))
         self.out.write(self.encoder.record(AUXTRACE, self.encoder.pack(
             "QQQIiI4x", len(data), offset, 0, cpu, -1, cpu)))
-        self.out.write(data)
+        if self.pipe or data != bytes(len(data)):
+            self.out.write(data)
+        elif data:
+            # A hole, so that gigabytes of unwritten buffer cost no disk.
+            self.out.seek(len(data) - 1, os.SEEK_CUR)
+            self.out.write(b"\0")
 
     def end(self, index: bool) -> None:
         """Writes the features and the header. A killed perf record never gets here."""

@@ -118,13 +118,13 @@ class Recording:
         self.mmap(-1, start, size, "[kernel.kallsyms]_text", start)
 
     def fault(self, pid: int, address: int, logical: int, ip: int = 0x10000000,
-              page_size: int = 1 << 16) -> None:
+              page_size: int = 1 << 16, tid: int | None = None) -> None:
         """A sample of -e minor-faults -c 1 -d --phys-data --data-page-size."""
         self._faults = pd.Event("minor-faults", 1, 5, 2, 0, pd.SAMPLE_COMMON | pd.SAMPLE_ADDR
                                 | pd.SAMPLE_PHYS_ADDR | pd.SAMPLE_DATA_PAGE_SIZE)
         self._side_band.append(self.encoder.record(pd.SAMPLE, self.encoder.pack(
-            "QQiiQQ8xQQ", self._faults.id, ip, pid, pid, self._now(), address, logical,
-            page_size), pd.USER))
+            "QQiiQQ8xQQ", self._faults.id, ip, pid, tid or pid, self._now(), address,
+            logical, page_size), pd.USER))
 
     def info(self) -> list[int]:
         """The words of the right AUXTRACE_INFO."""
