@@ -11,5 +11,6 @@ unpatched: tree
 
 test: unpatched
 
-bench: all unpatched
+bench: all unpatched vm
+	@scripts/need bench
 	@bench/run $(BENCH)

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What is measured. Commands run in the directory of an input; see inputs.py."""
+from typing import NamedTuple
+
+from inputs import UNPATCHED
+
+
+class Target(NamedTuple):
+    """A command that should take at most `limit` times as long as its baseline."""
+    kind: str
+    name: str
+    command: str
+    baseline_name: str
+    baseline: str
+    limit: float
+    limit_mib: int | None = None
+    in_guest: bool = False
+
+
+class Row(NamedTuple):
+    kind: str
+    command: str
+
+
+REPORT = "perf report --stdio"
+SYMBOLS = "--kallsyms kallsyms"
+WITH_SIDE_FILES = "PERF_CONFIG=export"
+FIELDS = "-F comm,tid,period,event,ip,sym"
+EVENT = "-e htm/nodalchipindex=2,nodeindex=0,htm_type=1/"
+
+INJECTED = "unpatched perf, injected samples", f"{UNPATCHED} report --stdio -i {{i.injected_data}}"
+MD5 = "md5sum of the trace", "md5sum trace"
+SPE = "Arm SPE", f"perf script --itrace=i1i {FIELDS} -i {{i.spe_data}} --kallsyms spe.syms"
+COPY = "cp in the guest", "cp /in/trace ."
+
+TARGETS = [
+    Target("htmdecode", "report", f"{WITH_SIDE_FILES} {REPORT}", *INJECTED, 1 / 7, 750),
+    Target("nest", "report", f"{WITH_SIDE_FILES} {REPORT}", *INJECTED, 1 / 7, 750),
+    Target("htmdecode", "script -D", "perf script -D", "md5sum of the text", "md5sum text", 2),
+    Target("core", "htm stat", "perf htm stat", *MD5, 0.25),
+    Target("core", "report", f"{REPORT} {SYMBOLS}", *MD5, 0.5),
+    Target("core", "htm export", "perf htm export --format qtrace -o /dev/null", *MD5, 1.5),
+    Target("core", "script -D", "perf script -D", *MD5, 4),
+    Target("nest", "script", f"perf script {FIELDS}", *SPE, 1),
+    Target("core", "script", f"perf script {FIELDS} {SYMBOLS}", *SPE, 1),
+    Target("nest", "drain", f"perf record {EVENT} true", *COPY, 2, in_guest=True),
+]
+
+
+def _rows(kinds: str, *commands: str) -> list[Row]:
+    return [Row(kind, command) for kind in kinds.split() for command in commands]
+
+
+COMMANDS = [
+    *_rows("nest htmdecode", REPORT, "perf script", "perf script -D"),
+    *_rows("core", f"{REPORT} {SYMBOLS}", f"perf script {SYMBOLS}", "perf script -D"),
+    *_rows("llat", "perf script -D"),
+    *_rows("nest core", "perf htm stat", "perf htm heatmap", "perf htm heatmap --svg map.svg",
+           "perf htm export --format raw -o /dev/null"),
+    *_rows("core", "perf htm export --format qtrace -o /dev/null",
+           "perf htm import --type core --map translation -o out.data trace"),
+]
+
+FEATURES = [
+    *_rows("nest core", f"perf mem report --stdio {SYMBOLS}", "perf c2c report --stdio",
+           "perf inject --itrace -i perf.data -o out.data",
+           f"cat {{i.pipe_data}} | {REPORT} -i - {SYMBOLS}"),
+    *_rows("core", f"{REPORT} -g {SYMBOLS}", f"{REPORT} --itrace=b {SYMBOLS}",
+           f"{REPORT} --itrace=i100il {SYMBOLS}", f"perf script --call-trace {SYMBOLS}",
+           f"perf script --insn-trace {SYMBOLS}"),
+    *_rows("nest-one nest-distinct nest-mixed", REPORT, "perf htm stat"),
+    *_rows("core-one core-distinct", f"{REPORT} {SYMBOLS}", "perf htm stat"),
+]
