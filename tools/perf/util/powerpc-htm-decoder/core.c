@@ -56,6 +56,7 @@ enum { OPERANDS_NONE, OPERANDS_ONE, OPERANDS_TWO, OPERANDS_SEGMENT };
 #define WALK_MAX_WORDS		39
 
 #define IS_STAMP(w)		(htm_bits64(w, 0, 19) == 0xaceff)
+#define STAMP_FIRST_BYTE	0xac
 #define STAMP_TYPE(w)		htm_bits64(w, 20, 23)
 #define STAMP_LOSSES(w)		htm_bits64(w, 24, 35)
 
@@ -206,12 +207,17 @@ static void decode_walk(struct htm_core_decoder *d)
 	report(d, &event);
 }
 
-static void decode_line(struct htm_core_decoder *d, u64 ea, u64 page)
+static struct htm_core_addr line_address(u64 ea, u64 page)
+{
+	ea = round_down(ea, HTM_CORE_LINE_SIZE);
+	return (struct htm_core_addr){ .ea = ea, .phys = LINE_PAGE(page) + PAGE_OFFSET(ea) };
+}
+
+static void decode_line(struct htm_core_decoder *d)
 {
 	if (d->state != IN_GROUP_WITH_LINE)
 		d->old_line = d->line;
-	d->line.ea = round_down(ea, HTM_CORE_LINE_SIZE);
-	d->line.phys = LINE_PAGE(page) + PAGE_OFFSET(d->line.ea);
+	d->line = line_address(d->packet[1], d->packet[2]);
 	d->line_known = true;
 	d->state = IN_GROUP_WITH_LINE;
 }
@@ -222,16 +228,15 @@ static void decode_access(struct htm_core_addr *data, u64 ea, u64 page)
 	data->phys = DATA_PAGE(page) + PAGE_OFFSET(ea);
 }
 
-/* Fills the next record of the batch, but for its prefix and accesses. */
-static __always_inline struct htm_core_insn *
-begin_insn(struct htm_core_decoder *d, u64 head, u16 msr, u64 offset)
+/* Fills a record, but for its accesses. */
+static __always_inline void fill_insn(struct htm_core_insn *insn, struct htm_core_addr line,
+				      u64 head, u16 msr, u64 offset)
 {
-	struct htm_core_insn *insn = &d->batch[d->nr];
-	u64 ip = d->line.ea + 4 * HEAD_INDEX(head);
+	u64 ip = line.ea + 4 * HEAD_INDEX(head);
 	u32 word = htm_bits64(head, 0, 31);
 
 	insn->ip.ea = ip;
-	insn->ip.phys = d->line.phys + 4 * HEAD_INDEX(head);
+	insn->ip.phys = line.phys + 4 * HEAD_INDEX(head);
 	insn->offset = offset;
 	insn->prefix = 0;
 	insn->msr = msr;
@@ -247,23 +252,22 @@ begin_insn(struct htm_core_decoder *d, u64 head, u16 msr, u64 offset)
 		insn->branch = htm_insn__branch(word);
 	}
 	insn->word = word;
-	return insn;
 }
 
-static void find_page_sizes(struct htm_core_decoder *d, struct htm_core_insn *insn)
+/* Accepts the next @nr records of the batch. */
+static void add_insns(struct htm_core_decoder *d, size_t nr)
 {
-	insn->ip_page = htm_pages__find(d->pages, insn->ip.phys);
-	for (unsigned int i = 0; i < insn->nr_data; i++)
-		insn->data_page[i] = htm_pages__find(d->pages, insn->data[i].phys);
-}
+	for (size_t i = 0; d->pages && i < nr; i++) {
+		struct htm_core_insn *insn = &d->batch[d->nr + i];
 
-static __always_inline void end_insn(struct htm_core_decoder *d, struct htm_core_insn *insn)
-{
-	if (d->pages)
-		find_page_sizes(d, insn);
+		insn->ip_page = htm_pages__find(d->pages, insn->ip.phys);
+		for (unsigned int k = 0; k < insn->nr_data; k++)
+			insn->data_page[k] = htm_pages__find(d->pages, insn->data[k].phys);
+	}
 	d->state = BETWEEN_GROUPS;
 	d->damaged = false;
-	if (++d->nr == BATCH)
+	d->nr += nr;
+	if (d->nr == BATCH)
 		deliver_batch(d);
 }
 
@@ -280,7 +284,9 @@ static void decode_insn(struct htm_core_decoder *d, u16 msr)
 {
 	u64 head = d->packet[0];
 	const u64 *operand = &d->packet[2 + HEAD_PREFIXED(head)];
-	struct htm_core_insn *insn = begin_insn(d, head, msr, d->packet_offset);
+	struct htm_core_insn *insn = &d->batch[d->nr];
+
+	fill_insn(insn, d->line, head, msr, d->packet_offset);
 
 	/* After a gap, the old line holds only if execution goes on where it left off. */
 	if (!d->line_known && d->line.ea)
@@ -299,7 +305,7 @@ static void decode_insn(struct htm_core_decoder *d, u16 msr)
 	insn->nr_data = HEAD_OPERANDS(head) == OPERANDS_SEGMENT ? 0 : HEAD_OPERANDS(head);
 	for (unsigned int i = 0; i < insn->nr_data; i++)
 		decode_access(&insn->data[i], operand[2 * i], operand[2 * i + 1]);
-	end_insn(d, insn);
+	add_insns(d, 1);
 }
 
 /* Adds a word to the unfinished packet, and decodes that once it is whole. */
@@ -317,7 +323,7 @@ static void gather(struct htm_core_decoder *d, u64 w)
 	if (HEAD_KIND(head) == KIND_INSN && d->nr_packet == insn_words(head))
 		decode_insn(d, STATE_MSR(d->packet[1]));
 	else if (HEAD_KIND(head) == KIND_LINE && d->nr_packet == 3)
-		decode_line(d, d->packet[1], d->packet[2]);
+		decode_line(d);
 	else if (HEAD_KIND(head) == KIND_WALK && d->nr_packet > 1 && STEP_CLOSES(w))
 		decode_walk(d);
 	else if (d->nr_packet == WALK_MAX_WORDS)
@@ -400,50 +406,64 @@ static void decode_word(struct htm_core_decoder *d, u64 w)
 /* Bits 33:55 and 62 of a head tell an instruction without prefix and with one access or none. */
 #define PLAIN_MASK		0x7fffff02
 #define PLAIN_INSN		((u32)KIND_INSN << 28 | SIGNATURE_POWER10 << 8)
-#define PLAIN_MAX_WORDS		4
+#define PLAIN_LINE		((u32)KIND_LINE << 28 | SIGNATURE_POWER10 << 8)
+#define PLAIN_MAX_SIZE		(4 * WORD_SIZE)
+
+static u64 word_at(const u8 *p, int index)
+{
+	return get_unaligned_be64(p + index * WORD_SIZE);
+}
+
+/* Whether the three words after a head are surely no stamps */
+static bool no_stamp_follows(const u8 *p)
+{
+	return p[WORD_SIZE] != STAMP_FIRST_BYTE && p[2 * WORD_SIZE] != STAMP_FIRST_BYTE &&
+	       p[3 * WORD_SIZE] != STAMP_FIRST_BYTE;
+}
 
 /*
  * Nearly all of a trace is line packets and plain instructions with no stamp
- * inside. Decodes those where they lie, and returns the bytes that they took.
+ * inside. Decodes a run of those where it lies, and returns its size.
  */
 static size_t decode_plain(struct htm_core_decoder *d, const u8 *buf, size_t size)
 {
-	size_t pos = 0;
+	struct htm_core_insn *first = &d->batch[d->nr], *insn = first;
+	struct htm_core_addr line = d->line;
+	u64 offset = d->offset;
+	const u8 *p = buf;
 
-	if (d->nr_packet || !d->line_known)
+	if (d->nr_packet || !d->line_known || size < PLAIN_MAX_SIZE)
 		return 0;
 
-	while (size - pos >= PLAIN_MAX_WORDS * WORD_SIZE && !d->err) {
-		u64 head = get_unaligned_be64(buf + pos);
-		u64 w1 = get_unaligned_be64(buf + pos + WORD_SIZE);
-		u64 w2 = get_unaligned_be64(buf + pos + 2 * WORD_SIZE);
-		u64 w3 = get_unaligned_be64(buf + pos + 3 * WORD_SIZE);
+	while (p <= buf + size - PLAIN_MAX_SIZE && insn < d->batch + BATCH && no_stamp_follows(p)) {
+		u64 head = word_at(p, 0);
 
-		if (unlikely(IS_STAMP(w1) || IS_STAMP(w2) || IS_STAMP(w3)))
-			break;
-
-		if ((head & PLAIN_MASK) == PLAIN_INSN) {
-			struct htm_core_insn *insn;
-
-			insn = begin_insn(d, head, STATE_MSR(w1), d->offset + pos);
-			/* Filling in an access that isn't there is cheaper than asking. */
-			insn->nr_data = HEAD_OPERANDS(head);
-			decode_access(&insn->data[0], w2, w3);
-			end_insn(d, insn);
-			pos += (1 + HEAD_OPERANDS(head)) * 2 * WORD_SIZE;
-		} else if (HEAD_SIGNATURE(head) == SIGNATURE_POWER10 &&
-			   HEAD_KIND(head) == KIND_LINE) {
-			decode_line(d, w1, w2);
-			pos += 3 * WORD_SIZE;
-		} else {
-			break;
+		if ((head & PLAIN_MASK) != PLAIN_INSN) {
+			/* The line's instruction must follow, so that we stop between groups. */
+			if ((head & PLAIN_MASK) != PLAIN_LINE ||
+			    p + 3 * WORD_SIZE > buf + size - PLAIN_MAX_SIZE ||
+			    (word_at(p, 3) & PLAIN_MASK) != PLAIN_INSN ||
+			    !no_stamp_follows(p + 3 * WORD_SIZE))
+				break;
+			line = line_address(word_at(p, 1), word_at(p, 2));
+			p += 3 * WORD_SIZE;
+			head = word_at(p, 0);
 		}
+
+		/* Filling in an access that isn't there is cheaper than asking. */
+		insn->nr_data = HEAD_OPERANDS(head);
+		decode_access(&insn->data[0], word_at(p, 2), word_at(p, 3));
+		fill_insn(insn++, line, head, STATE_MSR(word_at(p, 1)), offset + (p - buf));
+		p += (1 + HEAD_OPERANDS(head)) * 2 * WORD_SIZE;
 	}
 
-	d->offset += pos;
-	if (pos)
+	if (p > buf) {
+		d->line = line;
+		d->offset += p - buf;
 		d->totals.used = d->offset;
-	return pos;
+		add_insns(d, insn - first);
+	}
+	return p - buf;
 }
 
 int htm_core_decoder__feed(struct htm_core_decoder *d, const void *buf, size_t size)
