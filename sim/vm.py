@@ -3,6 +3,7 @@
 """Run a shell script on a fresh POWER machine with a simulated HTM. `make vm` builds it."""
 
 import argparse
+import os
 import re
 import shlex
 import subprocess
@@ -71,11 +72,11 @@ def run(script: str, directory: Path, *, driver: str = "v5", cpu: str = "power10
         (job / "setup").write_text("".join(shlex.join(line) + "\n" for line in setup))
         (job / "script").write_text(script)
 
-        try:
-            complaint = subprocess.run(qemu, stdin=subprocess.DEVNULL, capture_output=True,
-                                       text=True, timeout=timeout).stderr
-        except subprocess.TimeoutExpired:
-            complaint = f"no end after {timeout} seconds\n"
+        # perf refuses to read another user's recording, so ours must look like root's.
+        as_root = ["fakeroot"] if os.geteuid() else []
+        complaint = subprocess.run(
+            [*as_root, "timeout", "--foreground", "--verbose", "-k1", str(timeout), *qemu],
+            stdin=subprocess.DEVNULL, capture_output=True, text=True).stderr
 
         status, stdout, stderr, calls, console = (
             _read(job / name) for name in ("status", "stdout", "stderr", "calls", "console"))
