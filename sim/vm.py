@@ -46,7 +46,7 @@ def _share(tag: str, path: Path, writable: bool) -> list[str]:
 
 def run(script: str, directory: Path, *, driver: str = "v5", cpu: str = "power10",
         partition: int = 7, cpus: int = 4, memory: str = "2G", read_only: Sequence[Path] = (),
-        timeout: float = 300) -> Result:
+        timeout: float = 300, qemu_options: Sequence[str] = ()) -> Result:
     """Run `script` with sh, as root, in `directory`.
 
     The guest sees `directory` and those in `read_only` at the paths that they have here.
@@ -75,8 +75,8 @@ def run(script: str, directory: Path, *, driver: str = "v5", cpu: str = "power10
         # perf refuses to read another user's recording, so ours must look like root's.
         as_root = ["fakeroot"] if os.geteuid() else []
         complaint = subprocess.run(
-            [*as_root, "timeout", "--foreground", "--verbose", "-k1", str(timeout), *qemu],
-            stdin=subprocess.DEVNULL, capture_output=True, text=True).stderr
+            [*as_root, "timeout", "--foreground", "--verbose", "-k1", str(timeout), *qemu,
+             *qemu_options], stdin=subprocess.DEVNULL, capture_output=True, text=True).stderr
 
         status, stdout, stderr, calls, console = (
             _read(job / name) for name in ("status", "stdout", "stderr", "calls", "console"))
