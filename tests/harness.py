@@ -99,6 +99,7 @@ class Perf:
 
     def __init__(self, binary: Path, root: Path) -> None:
         self.binary = binary
+        self.command = [str(binary)]
         self.dir, self.home, self.tmp = root / "work", root / "home", root / "tmp"
         for directory in self.dir, self.home / "bin", self.tmp:
             directory.mkdir(parents=True)
@@ -134,7 +135,7 @@ class Perf:
         defaults: dict[str, Any] = dict(
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
             cwd=self.dir, env=self.env, start_new_session=True)
-        return subprocess.Popen([*wrap, str(self.binary), *map(str, args)], **defaults | options)
+        return subprocess.Popen([*wrap, *self.command, *map(str, args)], **defaults | options)
 
     def run(self, *args: object, check: bool = True, input: bytes | None = None,
             **options: Any) -> Result:
@@ -163,8 +164,8 @@ class Perf:
         """Runs perf on a terminal. It must end by itself after the with block."""
         master, slave = pty.openpty()
         termios.tcsetwinsize(slave, (40, 160))
-        streams = dict(stdin=slave, stdout=slave, stderr=slave, wrap=("setsid", "--ctty"),
-                       start_new_session=False)
+        streams: dict[str, Any] = dict(stdin=slave, stdout=slave, stderr=slave,
+                                       wrap=("setsid", "--ctty"), start_new_session=False)
         with self.start(*args, **streams | options) as process:
             os.close(slave)
             terminal = Terminal(master)

@@ -5,10 +5,12 @@ import struct
 
 import pytest
 
-from harness import shared
+from harness import shared, shared_bytes
 from tracewriter.core import CoreTrace, encode_branch
 from tracewriter.memory import MemoryMap
+from tracewriter.nest import Command
 from tracewriter.recording import Recording, Target
+from tracewriter.words import pack
 
 
 def test_branch_encoding_is_that_of_real_hardware():
@@ -41,3 +43,18 @@ def test_perf_reads_the_container(perf, pipe, big_endian, compressed):
     recording.write(perf.data)
     lines = perf.run("script", "--no-itrace", "-F", "sw:comm,pid,addr,ip,dso,phys_addr").stdout
     assert "worker 42 20000008 ([unknown]) 10000000 (/bin/worker) 1008" in " ".join(lines.split())
+
+
+def test_nest_commands_are_encoded_as_in_the_posted_recording():
+    data = shared_bytes("recordings/v5-nest-p9.data.xz")
+    # The first AUX record holds 64 KiB of trace, and begins with the start stamp.
+    trace = data[data.index(bytes.fromhex("aceff000")) - 8:][:1 << 16]
+    text = shared_bytes("recordings/nest-decoded.txt.xz").decode()
+    lines = re.findall(r"(\w+) : RCMD (\w+) +ticket:(\w+) addr:(\w+)", text)[:2000]
+    # All but the tag, the cycles and the response slot
+    mask = pack(128, (0, 0, 1), (19, 22, 15), (27, 93, 2**67 - 1))
+    assert len(lines) == 2000
+    for number, name, ticket, address in lines:
+        theirs = int.from_bytes(trace[16 * int(number, 16):][:16], "big")
+        ours = Command(name, int(address, 0), ticket=int(ticket, 0)).record()
+        assert theirs & mask == ours & mask
