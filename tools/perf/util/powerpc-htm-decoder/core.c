@@ -20,6 +20,7 @@
 
 #include "core.h"
 #include "predecode.h"
+#include "word.h"
 
 #define WORD_SIZE		8
 #define BATCH			128
@@ -54,11 +55,6 @@ enum { OPERANDS_NONE, OPERANDS_ONE, OPERANDS_TWO, OPERANDS_SEGMENT };
 #define STEP_CLOSES(w)		htm_bits64(w, 7, 7)
 #define STEP_ADDRESS(w)		(htm_bits64(w, 8, 60) << 3)
 #define WALK_MAX_WORDS		39
-
-#define IS_STAMP(w)		(htm_bits64(w, 0, 19) == 0xaceff)
-#define STAMP_FIRST_BYTE	0xac
-#define STAMP_TYPE(w)		htm_bits64(w, 20, 23)
-#define STAMP_LOSSES(w)		htm_bits64(w, 24, 35)
 
 /* Bits 16:18 of bclr, bcctr and bctar are reserved, and hold junk in a trace. */
 #define XL_IS_BRANCH(word)	(htm_bits32(word, 26, 30) == 16)

@@ -21,11 +21,13 @@ struct htm_command {
 	u8	response;	/* or HTM_NO_RESPONSE */
 };
 
-enum htm_access {
-	HTM_ACCESS_UNKNOWN,
-	HTM_ACCESS_READ,
-	HTM_ACCESS_WRITE,	/* or the taking of a line in order to write it */
-	HTM_ACCESS_PREFETCH,
+/* What a command does to the memory at its address, as far as its name tells */
+enum htm_intent {
+	HTM_INTENT_OTHER,
+	HTM_INTENT_READ,
+	HTM_INTENT_WRITE,	/* or the taking of a line in order to write it */
+	HTM_INTENT_PREFETCH,
+	HTM_INTENT_CONTROL,	/* nothing: a barrier, an interrupt or the like */
 };
 
 /* Who gave the data. This is inferred from the names of the responses. */
@@ -40,19 +42,17 @@ enum htm_source {
 #define HTM_TAG_CHIP_SHIFT	15
 
 /*
- * These return a name, such as "rd_go_s", "g0.c2.q1.p0.L2", "ln" or "go_Sl:lpc".
+ * These return a name, such as "rd_go_s", "g0.c2", "g0.c2.q1.p0.L2", "ln" or "go_Sl:lpc".
  * It may be in @buf, of HTM_FABRIC_NAME_SIZE. An unknown code becomes a number.
  */
 const char *htm_command__name(const struct htm_command *cmd, char *buf);
+const char *htm_command__chip(const struct htm_command *cmd, char *buf);
 const char *htm_command__requester(const struct htm_command *cmd, char *buf);
 const char *htm_command__scope(const struct htm_command *cmd, char *buf);
 const char *htm_command__response(const struct htm_command *cmd, char *buf);
 
-enum htm_access htm_command__access(const struct htm_command *cmd);
+enum htm_intent htm_command__intent(const struct htm_command *cmd);
 enum htm_source htm_command__source(const struct htm_command *cmd);
 bool htm_command__is_retried(const struct htm_command *cmd);
-bool htm_command__is_about_line(const struct htm_command *cmd);
-/* A number for the pair of cores whose cache asked, or -1 for another requester */
-int htm_command__core_pair(const struct htm_command *cmd);
 
 #endif /* __PERF_POWERPC_HTM_FABRIC_H */

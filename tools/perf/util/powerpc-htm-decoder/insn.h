@@ -8,16 +8,7 @@
 
 #include <linux/types.h>
 
-/* Bits @first to @last, numbered the IBM way: bit 0 is the most significant. */
-static inline u32 htm_bits32(u32 word, int first, int last)
-{
-	return word << first >> (31 - last + first);
-}
-
-static inline u64 htm_bits64(u64 word, int first, int last)
-{
-	return word << first >> (63 - last + first);
-}
+#include "word.h"
 
 enum htm_branch {
 	HTM_BRANCH		= 1 << 0,	/* set along with each of the others */

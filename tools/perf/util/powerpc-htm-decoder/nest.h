@@ -18,7 +18,7 @@
 
 enum htm_nest_kind {
 	HTM_NEST_COMMAND,
-	HTM_NEST_RESPONSE,		/* one whose command is not in the trace */
+	HTM_NEST_RESPONSE,		/* one whose command was not found */
 	HTM_NEST_START,
 	HTM_NEST_COMPLETE,
 	HTM_NEST_PAUSE,
@@ -52,9 +52,13 @@ struct htm_nest_totals {
 	u64	used;		/* bytes that are neither unwritten nor after a "complete" stamp */
 	bool	started;	/* the buffer begins with a start stamp, so it has not wrapped */
 	bool	complete;	/* each engine that wrote has its "complete" stamp */
+	bool	full;		/* one without it wrote up to the end of the buffer */
 };
 
-/* Takes @nr records. A result other than 0 stops the decoder, which returns it. */
+/*
+ * Takes @nr records. A result other than 0 stops the decoder, which returns it.
+ * A decoder that has no such function only keeps the totals.
+ */
 typedef int (*htm_nest_fn)(void *ctx, const struct htm_nest_record *record, size_t nr);
 
 struct htm_nest_decoder;
