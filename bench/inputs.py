@@ -6,6 +6,7 @@ import subprocess
 from functools import cached_property
 from pathlib import Path
 
+import program
 import spe
 from tracewriter.recording import Recording
 from tracewriter.seeded import Seeded
@@ -14,27 +15,54 @@ TOP = Path(__file__).resolve().parent.parent
 UNPATCHED = TOP / "build/obj/unpatched/perf"
 
 
+class Failure(Exception):
+    """A command did not do its work, so its time means nothing."""
+
+
 class Input:
-    """A directory with a recording of one kind, in which commands run.
+    """A directory with a perf.data and a kallsyms, in which commands run."""
 
-    A kind is a shape of sim/write-trace, "htmdecode" for the shape "nest" from a POWER10, or
-    "llat".
-    """
-
-    def __init__(self, root: Path, kind: str, size: int) -> None:
-        self.kind, self.dir = kind, root / f"{kind}-{size}"
-        self.seeded = Seeded("nest" if kind in ("htmdecode", "llat") else kind, size, self.dir,
-                             counts=kind in ("nest", "core"), text=kind == "htmdecode")
-        self._recording().write(self.dir / "perf.data")
-        self.seeded.kallsyms.touch()
-        (self.dir / "export").touch()
-        (self.dir / "no-export").write_text("[htm]\nexport = false\n")
+    def __init__(self, directory: Path) -> None:
+        self.dir = directory
+        directory.mkdir()
+        (directory / "export").touch()
+        (directory / "no-export").write_text("[htm]\nexport = false\n")
         self.env = {
             "PATH": f"{TOP}/build:{TOP}/sim/stand-in:{os.environ['PATH']}",
-            "HOME": str(self.dir),
+            "HOME": str(directory),
+            "TMPDIR": str(directory),
             "PERF_CONFIG": "no-export",
-            "HTMDECODE_TEXT": str(self.seeded.text),
+            "HTMDECODE_TEXT": "text",
         }
+
+    def output(self, command: str) -> str:
+        result = subprocess.run(command, shell=True, cwd=self.dir, env=self.env, text=True,
+                                capture_output=True)
+        if result.returncode:
+            raise Failure(f"{command}: {result.stderr}")
+        return result.stdout
+
+
+class ProgramInput(Input):
+    """What real programs and the kernel did in the virtual machine, repeated to fill the size."""
+
+    def __init__(self, directory: Path, size: int) -> None:
+        super().__init__(directory)
+        _, result = program.record(directory, size=size)
+        if result.status:
+            raise Failure(f"{program.RECORD}: {result.stderr}")
+
+
+class SeededInput(Input):
+    """A shape of sim/write-trace, "htmdecode" for the shape "nest" from a POWER10, or "llat"."""
+
+    def __init__(self, directory: Path, kind: str, size: int) -> None:
+        super().__init__(directory)
+        self.kind = kind
+        self.seeded = Seeded("nest" if kind in ("htmdecode", "llat") else kind, size, directory,
+                             counts=kind in ("nest", "core"), text=kind == "htmdecode")
+        self._recording().write(directory / "perf.data")
+        self.seeded.kallsyms.touch()
 
     def _recording(self, pipe: bool = False) -> Recording:
         recording = self.seeded.recording(pipe=pipe)
@@ -48,15 +76,11 @@ class Input:
     def samples(self) -> int:
         return self.seeded.totals["instructions"] or self.seeded.totals["lpar-7"]
 
-    def output(self, command: str) -> str:
-        return subprocess.run(command, shell=True, cwd=self.dir, env=self.env, text=True,
-                              capture_output=True, check=True).stdout
-
     def check_report(self, command: str) -> None:
         """perf report exits with 0 after most errors, so see that it found every sample."""
         count = re.search(r"Event count .*: (\d+)", self.output(command))
         if not count or int(count[1]) != self.samples:
-            raise SystemExit(f"{command} does not report {self.samples} samples")
+            raise Failure(f"{command} does not report {self.samples} samples")
 
     @cached_property
     def pipe_data(self) -> str:
@@ -76,3 +100,15 @@ class Input:
         (self.dir / "spe.syms").write_text(
             re.sub("(?m)^c0", "ff", self.seeded.kallsyms.read_text()))
         return "spe.data"
+
+    @cached_property
+    def trace_gz(self) -> str:
+        self.output("gzip -1 -k trace")
+        return "trace.gz"
+
+
+def make(root: Path, kind: str, size: int) -> Input:
+    directory = root / f"{kind}-{size}"
+    if kind == "program":
+        return ProgramInput(directory, size)
+    return SeededInput(directory, kind, size)

@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 """Times a command, on this machine or in the virtual one."""
 import re
+import resource
 import subprocess
 import time
 from typing import NamedTuple
 
 import vm
-from inputs import Input
+from inputs import Failure, Input
 
 # A command is repeated this often, or until it has taken this many seconds.
-RUNS, ENOUGH = 5, 4
+RUNS, ENOUGH = 5, 2
 
 
 class Cost(NamedTuple):
@@ -21,35 +22,47 @@ class Cost(NamedTuple):
         return f"{self.seconds:.{3 if self.seconds < 1 else 2}f} s{memory}"
 
 
+def _cpu_time() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def _once(source: Input, command: str, cpu_time: bool) -> Cost:
-    start = time.perf_counter()
-    result = subprocess.run(["time", "-f", "%U %S %M", "sh", "-c", command], cwd=source.dir,
+    clock = _cpu_time if cpu_time else time.perf_counter
+    start = clock()
+    # A direct child's peak would include the memory of this process, from before its exec.
+    result = subprocess.run(["time", "-f", "%M", "sh", "-c", command], cwd=source.dir,
                             env=source.env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
                             stderr=subprocess.PIPE, text=True)
-    elapsed = time.perf_counter() - start
+    seconds = clock() - start
+    for written in *source.dir.glob("out.*"), *source.dir.glob("htm.bin.*.out*"):
+        written.unlink()
     if result.returncode or re.search("(?i)error|failed|no samples", result.stderr):
-        raise SystemExit(f"{command}, on {source.dir.name}:\n{result.stderr}")
-    user, system, peak_kib = map(float, result.stderr.split()[-3:])
-    return Cost(user + system if cpu_time else elapsed, round(peak_kib / 1024))
+        raise Failure(f"{command}, on {source.dir.name}:\n{result.stderr}")
+    return Cost(seconds, round(int(result.stderr.split()[-1]) / 1024))
 
 
-def here(source: Input, command: str, cpu_time: bool) -> Cost:
-    """The fastest run. `{i.NAME}` in the command is a file that the input makes on demand."""
-    command = command.format(i=source)
-    costs: list[Cost] = []
-    while len(costs) < RUNS and sum(cost.seconds for cost in costs) < ENOUGH:
-        costs.append(_once(source, command, cpu_time))
-    return min(costs)
+def here(source: Input, commands: list[str], cpu_time: bool) -> list[Cost]:
+    """The fastest run of each command. They take turns, so that a slow spell hits all alike.
+
+    `{i.NAME}` in a command is a file that the input makes on demand.
+    """
+    runs: dict[str, list[Cost]] = {command.format(i=source): [] for command in commands}
+    for _ in range(RUNS):
+        for command, costs in runs.items():
+            if sum(cost.seconds for cost in costs) < ENOUGH:
+                costs.append(_once(source, command, cpu_time))
+    return [min(costs) for costs in runs.values()]
 
 
-def in_guest(source: Input, command: str) -> Cost:
-    """The fastest of three runs in a tmpfs, with the input's trace in the hypervisor."""
-    run = f"""
+def in_guest(source: Input, commands: list[str]) -> list[Cost]:
+    """The same for two runs in a tmpfs, with the input's trace in the hypervisor."""
+    runs = "".join(f"""
         rm -f /out/*
         hypervisor trace nest:n0.p2.c0 /in/trace
         bash -c 'TIMEFORMAT=%R; time {command} >/dev/null 2>&1'
-        [ $(cat /out/* | wc -c) -ge $(stat -c %s /in/trace) ]
-    """
+        [ $(stat -c %s /out/* | sort -n | tail -1) -ge $(stat -c %s /in/trace) ]
+    """ for command in commands)
     result = vm.run(f"""
         set -e
         export PERF_CONFIG=/in/no-export
@@ -58,8 +71,10 @@ def in_guest(source: Input, command: str) -> Cost:
         mount -t tmpfs out /out
         cd /out
         hypervisor map /in/translation
-        {run * 3}
-    """, source.dir, memory=f"{1024 + (6 * source.seeded.trace.stat().st_size >> 20)}M")
+        {runs * 2}
+    """, source.dir, memory=f"{1024 + (6 * (source.dir / 'trace').stat().st_size >> 20)}M",
+                    timeout=1800)
     if result.status:
-        raise SystemExit(f"{command} failed in the guest:\n{result.stderr}")
-    return Cost(min(map(float, result.stderr.split())))
+        raise Failure(f"{commands} in the guest:\n{result.stderr}")
+    seconds = list(map(float, result.stderr.split()))
+    return [Cost(min(seconds[i::len(commands)])) for i in range(len(commands))]

@@ -26,6 +26,9 @@ REPORT = "perf report --stdio"
 SYMBOLS = "--kallsyms kallsyms"
 WITH_SIDE_FILES = "PERF_CONFIG=export"
 FIELDS = "-F comm,tid,period,event,ip,sym"
+STAT, HEATMAP = "perf htm stat", "perf htm heatmap"
+IMPORT = "perf htm import --map translation -o out.data"
+QTRACE = "perf htm export --format qtrace -o /dev/null"
 EVENT = "-e htm/nodalchipindex=2,nodeindex=0,htm_type=1/"
 
 INJECTED = "unpatched perf, injected samples", f"{UNPATCHED} report --stdio -i {{i.injected_data}}"
@@ -37,9 +40,9 @@ TARGETS = [
     Target("htmdecode", "report", f"{WITH_SIDE_FILES} {REPORT}", *INJECTED, 1 / 7, 750),
     Target("nest", "report", f"{WITH_SIDE_FILES} {REPORT}", *INJECTED, 1 / 7, 750),
     Target("htmdecode", "script -D", "perf script -D", "md5sum of the text", "md5sum text", 2),
-    Target("core", "htm stat", "perf htm stat", *MD5, 0.25),
+    Target("core", "htm stat", STAT, *MD5, 0.25),
     Target("core", "report", f"{REPORT} {SYMBOLS}", *MD5, 0.5),
-    Target("core", "htm export", "perf htm export --format qtrace -o /dev/null", *MD5, 1.5),
+    Target("core", "qtrace export", QTRACE, *MD5, 1.5),
     Target("core", "script -D", "perf script -D", *MD5, 4),
     Target("nest", "script", f"perf script {FIELDS}", *SPE, 1),
     Target("core", "script", f"perf script {FIELDS} {SYMBOLS}", *SPE, 1),
@@ -52,22 +55,32 @@ def _rows(kinds: str, *commands: str) -> list[Row]:
 
 
 COMMANDS = [
-    *_rows("nest htmdecode", REPORT, "perf script", "perf script -D"),
-    *_rows("core", f"{REPORT} {SYMBOLS}", f"perf script {SYMBOLS}", "perf script -D"),
+    *_rows("nest htmdecode", REPORT, f"perf script {FIELDS}", "perf script -D"),
+    *_rows("core", f"{REPORT} {SYMBOLS}", f"perf script {FIELDS} {SYMBOLS}", "perf script -D"),
     *_rows("llat", "perf script -D"),
-    *_rows("nest core", "perf htm stat", "perf htm heatmap", "perf htm heatmap --svg map.svg",
-           "perf htm export --format raw -o /dev/null"),
-    *_rows("core", "perf htm export --format qtrace -o /dev/null",
-           "perf htm import --type core --map translation -o out.data trace"),
+    *_rows("nest htmdecode core", STAT, HEATMAP),
+    *_rows("core", f"{HEATMAP} --svg out.svg", "perf htm export --format raw -o out.bin", QTRACE,
+           f"{IMPORT} trace"),
 ]
 
 FEATURES = [
-    *_rows("nest core", f"perf mem report --stdio {SYMBOLS}", "perf c2c report --stdio",
+    *_rows("nest core", "perf script", f"{WITH_SIDE_FILES} perf script -D",
+           f"perf mem report --stdio {SYMBOLS}", "perf c2c report --stdio",
            "perf inject --itrace -i perf.data -o out.data",
            f"cat {{i.pipe_data}} | {REPORT} -i - {SYMBOLS}"),
-    *_rows("core", f"{REPORT} -g {SYMBOLS}", f"{REPORT} --itrace=b {SYMBOLS}",
+    *_rows("core", f"{IMPORT} {{i.trace_gz}}"),
+    *_rows("core program", f"{REPORT} -g {SYMBOLS}", f"{REPORT} --itrace=b {SYMBOLS}",
            f"{REPORT} --itrace=i100il {SYMBOLS}", f"perf script --call-trace {SYMBOLS}",
            f"perf script --insn-trace {SYMBOLS}"),
-    *_rows("nest-one nest-distinct nest-mixed", REPORT, "perf htm stat"),
-    *_rows("core-one core-distinct", f"{REPORT} {SYMBOLS}", "perf htm stat"),
+    *_rows("program", f"{REPORT} {SYMBOLS}", f"perf mem report --stdio {SYMBOLS}",
+           f"{REPORT} --sort srcline --dsos work", "perf annotate --stdio --dsos work",
+           STAT, HEATMAP),
+    *_rows("nest-one nest-distinct nest-mixed", REPORT, STAT, HEATMAP),
+    *_rows("core-one core-distinct", f"{REPORT} {SYMBOLS}", STAT, HEATMAP),
+]
+
+SCALE = [
+    *_rows("nest", REPORT, "perf script -D", STAT, HEATMAP),
+    *_rows("core", f"{REPORT} {SYMBOLS}", "perf script -D", STAT, HEATMAP, QTRACE,
+           f"{IMPORT} trace"),
 ]

@@ -86,8 +86,18 @@ def _trace(steps: list[Step]) -> core.CoreTrace:
     return trace
 
 
-def record(directory: Path, driver: str = "v5") -> tuple[list[Step], vm.Result]:
-    """Runs RECORD, and leaves the programs, perf.data and kallsyms in the directory."""
+def _fill(trace: core.CoreTrace, size: int) -> bytes:
+    """The trace, repeated or cut to that size. An empty one is only the stamps at both ends."""
+    body = struct.pack(f">{len(trace.words) - 2}Q", *trace.words[2:])
+    empty = bytes(core.CoreTrace())
+    return empty[:16] + (body * (size // len(body) + 1))[:size - len(empty)] + empty[16:]
+
+
+def record(directory: Path, driver: str = "v5", size: int = 0) -> tuple[list[Step], vm.Result]:
+    """Runs RECORD, and leaves the programs, perf.data and kallsyms in the directory.
+
+    With a size, the trace repeats the run as often as fits.
+    """
     directory = directory.resolve()
     _build(directory)
     (directory / "run").write_text(_RUN)
@@ -103,7 +113,7 @@ def record(directory: Path, driver: str = "v5") -> tuple[list[Step], vm.Result]:
     def convert() -> None:
         steps.extend(_steps(log.read_bytes()))
         log.unlink()
-        log.write_bytes(bytes(_trace(steps)))
+        log.write_bytes(_fill(_trace(steps), size) if size else bytes(_trace(steps)))
         log.rename(trace)
 
     threading.Thread(target=convert, daemon=True).start()
