@@ -56,3 +56,17 @@ apply_patch()
 	(cd "$1" && plain_git apply --recount --whitespace=nowarn "$2") ||
 		die "${2##*/} does not fit this tree. The patches are for Linux $linux_version."
 }
+
+# The flags that compile a file of ours outside perf's own build, one a line.
+perf_cflags()
+{
+	local dir
+
+	printf '%s\n' -std=gnu11 -funsigned-char -fno-strict-aliasing -D_GNU_SOURCE \
+		-D_FILE_OFFSET_BITS=64 -DHAVE_{ZLIB,LZMA,ZSTD,LIBELF,SLANG}_SUPPORT \
+		-DHAVE_LIBTRACEEVENT -DHAVE_GETTID -DHAVE_SCHED_GETCPU_SUPPORT -DHAVE_SETNS_SUPPORT
+	for dir in perf/util/include perf/arch/powerpc/include include include/uapi perf/util perf \
+		   arch/x86/include lib lib/perf/include; do
+		echo "-I$build/linux/tools/$dir"
+	done
+}
