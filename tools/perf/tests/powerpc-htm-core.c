@@ -18,19 +18,20 @@
 #define USER			0x78c0000000000000ULL
 #define KERNEL			0x38c0000000000000ULL
 
+#define WORDS(...)		__VA_ARGS__
 #define HEAD(word, flags, i)	((u64)(word) << 32 | 0x2abcdf00 | (flags) | (i) << 2)
 #define PREDECODED		0x80000000
 #define PREFIXED		0x40000000
 
 /* The physical address of everything here is its effective one plus 0x7000000. */
-#define LINE(ea)		0x3abcdf00, ea, (0x7000ULL + ((ea) >> 12)) << 24
-#define DATA(ea)		ea, (0x7000ULL + ((ea) >> 12)) << 23
-#define INSN(word, i)		HEAD(word, 0, i), USER
-#define BRANCH(r, i)		HEAD(r, PREDECODED, i), USER
+#define LINE(ea)		WORDS(0x3abcdf00, ea, (0x7000ULL + ((ea) >> 12)) << 24)
+#define DATA(ea)		WORDS(ea, (0x7000ULL + ((ea) >> 12)) << 23)
+#define INSN(word, i)		WORDS(HEAD(word, 0, i), USER)
+#define BRANCH(r, i)		WORDS(HEAD(r, PREDECODED, i), USER)
 #define NOP(i)			INSN(0x60000000, i)
-#define LD(i, ea)		HEAD(0xe8640000, 1, i), USER, DATA(ea)
-#define WALK			0x1abcdf00, 0x1000000000001000
-#define PAGE(level, phys)	(0xb0ULL | (level) << 1) << 56 | (phys), 1ULL << 56
+#define LD(i, ea)		WORDS(HEAD(0xe8640000, 1, i), USER, DATA(ea))
+#define WALK			WORDS(0x1abcdf00, 0x1000000000001000)
+#define PAGE(level, phys)	WORDS((0xb0ULL | (level) << 1) << 56 | (phys), 1ULL << 56)
 #define GUEST_PAGE(level)	((0xa0ULL | (level) << 1) << 56)
 
 #define START			0xaceff00000000000
@@ -40,7 +41,7 @@
 #define LOST			0xaceff82000000000
 
 #define MAX_WORDS		32
-#define TRACE(...)		{ __VA_ARGS__ }, sizeof((u64[]){ __VA_ARGS__ }) / sizeof(u64)
+#define TRACE(...)		WORDS({ __VA_ARGS__ }, sizeof((u64[]){ __VA_ARGS__ }) / sizeof(u64))
 
 /* An instruction is "address:word", an access "@effective=physical", a page size "/shift". */
 static const struct trace_case {

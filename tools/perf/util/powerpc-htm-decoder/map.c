@@ -109,12 +109,6 @@ size_t htm_map__nr_entries(const struct htm_map *map)
 	return map->nr_entries;
 }
 
-#define for_each_entry(map, entry)							\
-	for (int i_ = 0; i_ < (map)->nr_blocks; i_++)					\
-		for (const u8 *entry = (map)->blocks[i_].data + HTM_MAP_ENTRY_SIZE;	\
-		     entry < (map)->blocks[i_].data + (map)->blocks[i_].size;		\
-		     entry += HTM_MAP_ENTRY_SIZE)
-
 /* Returns false for an empty entry. One that would wrap ends where it would. */
 static bool parse_entry(const u8 *entry, struct htm_range *range)
 {
@@ -130,6 +124,23 @@ static bool parse_entry(const u8 *entry, struct htm_range *range)
 		span = min(span, ~range->logical);
 	range->last = range->first + span;
 	return size;
+}
+
+struct cursor {
+	int	block;
+	size_t	offset;
+};
+
+/* Steps to the next entry that is not empty. */
+static bool next_entry(const struct htm_map *map, struct cursor *at, struct htm_range *range)
+{
+	for (; at->block < map->nr_blocks; at->block++, at->offset = 0) {
+		while ((at->offset += HTM_MAP_ENTRY_SIZE) < map->blocks[at->block].size) {
+			if (parse_entry(map->blocks[at->block].data + at->offset, range))
+				return true;
+		}
+	}
+	return false;
 }
 
 /* The index of the last start that is not above @phys. The first start is 0. */
@@ -156,11 +167,9 @@ static int cut(struct htm_map *map)
 
 	if (!starts)
 		return -ENOMEM;
-	for_each_entry(map, entry) {
-		if (parse_entry(entry, &range)) {
-			starts[n++] = range.first;
-			starts[n++] = range.last + 1;
-		}
+	for (struct cursor at = {}; next_entry(map, &at, &range);) {
+		starts[n++] = range.first;
+		starts[n++] = range.last + 1;
 	}
 	qsort(starts, n, sizeof(*starts), cmp_u64);
 
@@ -220,14 +229,12 @@ int htm_map__build(struct htm_map *map, u64 partition)
 	if (!skip)
 		return -ENOMEM;
 
-	for_each_entry(map, entry) {
-		if (parse_entry(entry, &range) && range.partition == partition)
+	for (struct cursor at = {}; next_entry(map, &at, &range);) {
+		if (range.partition == partition)
 			claim(map, skip, &range);
 	}
-	for_each_entry(map, entry) {
-		if (parse_entry(entry, &range))
-			claim(map, skip, &range);
-	}
+	for (struct cursor at = {}; next_entry(map, &at, &range);)
+		claim(map, skip, &range);
 	free(skip);
 	return 0;
 }
