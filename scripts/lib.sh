@@ -26,6 +26,19 @@ plain_git()
 	GIT_DIR=/dev/null git "$@"
 }
 
+# copy_perf DIR: make DIR a copy of the part of Linux that perf is built from.
+copy_perf()
+{
+	rm -rf "$1"
+	mkdir -p "$1"
+	# shellcheck disable=SC2046 # the manifest holds patterns
+	(cd "$orig" && tar -cf - $(cat tools/perf/MANIFEST)) |
+		tar -xf - -C "$1" --no-same-owner
+	chmod -R u+w "$1"
+	awk '/^(VERSION|PATCHLEVEL|SUBLEVEL) =/ { v = v (v ? "." : "") $3 }
+	     END { print "#define PERF_VERSION \"" v "\"" }' "$orig/Makefile" >"$1/PERF-VERSION-FILE"
+}
+
 # seed_files DIR PATH...: copy into DIR those of the files that Linux has.
 seed_files()
 {
@@ -69,4 +82,11 @@ perf_cflags()
 		   arch/x86/include lib lib/perf/include; do
 		echo "-I$build/linux/tools/$dir"
 	done
+}
+
+# Whoever makes the series or the package, as "Name <address>".
+author()
+{
+	echo "$(git -C "$top" config --default Unknown user.name)" \
+		"<$(git -C "$top" config --default unknown@example.invalid user.email)>"
 }
