@@ -19,7 +19,12 @@ struct htm_recording_ops {
 	int (*ready)(void *ctx, struct htm_recording *rec);
 	/* Optional. Runs when the session ends, even after a failure to attach. */
 	void (*free)(void *ctx);
+	/* The recorder has just told the user of the losses that it noted. */
+	bool losses_told;
 };
+
+/* Whether @session has an event of the htm PMU */
+bool htm_recording__has_event(struct perf_session *session);
 
 /* Becomes the AUX decoder of @session. @info is its PERF_RECORD_AUXTRACE_INFO. */
 int htm_recording__attach(struct perf_session *session, union perf_event *info,

@@ -25,6 +25,7 @@ struct htm_extent {
 	u64	reference;
 	bool	before_map;		/* a map sample comes before the next extent */
 	bool	before_unthrottle;	/* so does a PERF_RECORD_UNTHROTTLE */
+	bool	before_loss;		/* the recorder noted that the rest is lost */
 };
 
 struct htm_target {
@@ -35,7 +36,7 @@ struct htm_target {
 	size_t			nr_extents, max_extents;
 	s64			nr_trace_extents;	/* where the map follows them; else -1 */
 	u16			blocks[HTM_MAP_MAX_BLOCKS];	/* of its copy of the map */
-	int			nr_blocks;
+	int			nr_blocks, nr_bad_blocks;
 	bool			has_last_block;
 };
 
@@ -56,6 +57,7 @@ struct htm_recording {
 	struct perf_session	*session;
 	int			fd;		/* perf.data, or the spool of a pipe */
 	enum htm_processor	processor;
+	u64			processor_version;	/* from the PVR; 0 if not recorded */
 	u64			partition;	/* the recording one, or HTM_NO_PARTITION */
 	struct htm_map		*map;		/* of all targets; may be empty */
 	struct htm_target	*targets;
@@ -91,11 +93,14 @@ typedef int (*htm_bytes_fn)(void *ctx, const void *buf, size_t size);
 int htm_stream__read(const struct htm_stream *stream, const char *verb, htm_bytes_fn fn,
 		     void *ctx);
 
+/* Reads from the recording's descriptor, or says why it can't. */
+int htm_recording__pread(const struct htm_recording *rec, void *buf, size_t size, u64 offset);
+
 /* Gives @fn the blocks of a target's copy of the map. */
 int htm_target__read_map(const struct htm_target *target, const struct htm_map *map,
 			 htm_bytes_fn fn, void *ctx);
 
-/* Prints "htm: ", the message and a newline to standard error, or has the TUI show it. */
+/* Prints "htm: ", the message and a newline to standard error; after the TUI, if it is up. */
 void htm_notice(const char *fmt, ...) __printf(1, 2);
 
 #endif /* __PERF_POWERPC_HTM_STREAM_H */
