@@ -11,6 +11,7 @@
 #include "powerpc-htm-dump.h"
 #include "powerpc-htm-export.h"
 #include "powerpc-htm-file.h"
+#include "powerpc-htm-nest-text.h"
 #include "powerpc-htm-text.h"
 #include "session.h"
 
@@ -139,7 +140,8 @@ static int dump_stream(const struct htm_stream *stream)
 	color_fprintf(stdout, PERF_COLOR_BLUE, "\n. ... HTM %s trace of %s: %" PRIu64 " bytes\n",
 		      htm_type__name(stream->type), stream->name, stream->size);
 
-	(void)dump_decoded;
+	if (stream->type == HTM_TYPE_NEST)
+		return dump_decoded(stream, htm_nest__text);
 	return dump_raw(stream);
 }
 

@@ -31,4 +31,14 @@ typedef int (*htm_nest_access_fn)(void *ctx, const struct htm_nest_access *acces
 int htm_nest__decode(const struct htm_stream *stream, unsigned int options,
 		     htm_nest_access_fn fn, void *ctx, struct htm_nest_totals *totals);
 
+/*
+ * The first half of that: reads the trace's records, which after POWER9 are only
+ * stamps and HTM_NEST_RAW. @fn may be NULL.
+ */
+int htm_nest__read(const struct htm_stream *stream, unsigned int options, htm_nest_fn fn,
+		   void *ctx, struct htm_nest_totals *totals);
+
+/* Says what @totals show to be missing from the trace. */
+void htm_nest__explain(const struct htm_stream *stream, const struct htm_nest_totals *totals);
+
 #endif /* __PERF_POWERPC_HTM_NEST_H */

@@ -11,15 +11,22 @@
 #include <linux/zalloc.h>
 
 #include "auxtrace.h"
+#include "cacheline.h"
 #include "debug.h"
 #include "powerpc-htm.h"
 #include "powerpc-htm-dump.h"
 #include "powerpc-htm-export.h"
+#include "powerpc-htm-nest-samples.h"
 #include "powerpc-htm-recording.h"
+#include "powerpc-htm-synth.h"
 #include "session.h"
+
+#define POWER_CACHE_LINE	128
 
 struct powerpc_htm {
 	struct itrace_synth_opts	default_opts;
+	struct htm_synth		*synth;		/* NULL if no samples are wanted */
+	struct htm_nest_samples		*nest;
 };
 
 bool powerpc_htm__is_recorded(struct perf_session *session)
@@ -41,13 +48,45 @@ static void follow_report(struct itrace_synth_opts *opts)
 	opts->callchain_sz = PERF_MAX_STACK_DEPTH;
 }
 
-static int start(void *ctx __maybe_unused, struct htm_recording *rec)
+static bool has_target(const struct htm_recording *rec, enum htm_type type)
 {
+	for (size_t i = 0; i < rec->nr_targets; i++) {
+		if (htm_config__type(rec->targets[i].config) == type)
+			return true;
+	}
+	return false;
+}
+
+static int start(void *ctx, struct htm_recording *rec)
+{
+	struct powerpc_htm *htm = ctx;
+
+	if (dump_trace)
+		return 0;
+
 	follow_report(rec->session->itrace_synth_opts);
+	cacheline__set_size(POWER_CACHE_LINE);
+	htm->synth = htm_synth__new(rec);
+	if (!htm->synth)
+		return -ENOMEM;
+
+	if (has_target(rec, HTM_TYPE_NEST)) {
+		htm->nest = htm_nest_samples__new(htm->synth);
+		if (!htm->nest)
+			return -EINVAL;
+	}
 	return 0;
 }
 
-static int deliver(struct powerpc_htm *htm __maybe_unused, struct htm_recording *rec)
+static int take_event(void *ctx, union perf_event *event, struct perf_sample *sample)
+{
+	struct powerpc_htm *htm = ctx;
+	int err = htm->synth ? htm_synth__event(htm->synth, event, sample) : 0;
+
+	return err ?: htm->nest ? htm_nest_samples__event(htm->nest, event, sample) : 0;
+}
+
+static int deliver(struct powerpc_htm *htm, struct htm_recording *rec)
 {
 	htm_recording__for_each_stream(rec, stream) {
 		if (stream->type != HTM_TYPE_NEST && stream->type != HTM_TYPE_CORE)
@@ -55,7 +94,7 @@ static int deliver(struct powerpc_htm *htm __maybe_unused, struct htm_recording 
 				   stream->name,
 				   stream->type == HTM_TYPE_LLAT ? "an LLAT trace" : "this trace");
 	}
-	return 0;
+	return htm->nest ? htm_nest_samples__deliver(htm->nest) : 0;
 }
 
 static int ready(void *ctx, struct htm_recording *rec)
@@ -68,13 +107,18 @@ static int ready(void *ctx, struct htm_recording *rec)
 
 static void free_htm(void *ctx)
 {
-	free(ctx);
+	struct powerpc_htm *htm = ctx;
+
+	htm_nest_samples__delete(htm->nest);
+	htm_synth__delete(htm->synth);
+	free(htm);
 }
 
 int powerpc_htm_process_auxtrace_info(union perf_event *event, struct perf_session *session)
 {
 	static const struct htm_recording_ops ops = {
 		.start	= start,
+		.event	= take_event,
 		.ready	= ready,
 		.free	= free_htm,
 	};

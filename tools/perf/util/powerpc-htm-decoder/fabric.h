@@ -10,6 +10,7 @@
 #include <linux/types.h>
 
 #define HTM_NO_RESPONSE		0xff
+#define HTM_SCOPE_LOCAL		0	/* the command went no further than its own chip */
 #define HTM_FABRIC_NAME_SIZE	40
 
 struct htm_command {

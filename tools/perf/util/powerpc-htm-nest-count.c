@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counted nest samples. Finding a sample's row in a histogram takes perf about
+ * fifty times as long as counting it here.
+ */
+#include <errno.h>
+
+#include "auxtrace.h"
+#include "powerpc-htm-nest-count.h"
+#include "powerpc-htm-synth.h"
+#include "session.h"
+#include "symbol_conf.h"
+
+/* The key of an htm sample ends before KEY_ADDR. */
+enum { KEY_THREAD, KEY_LOGICAL, KEY_ADDR, KEY_SOURCE, KEY_WORDS };
+
+static int deliver(void *ctx, const u64 *key, u64 count)
+{
+	struct htm_nest_counter *counter = ctx;
+	struct perf_sample *sample = &counter->sample;
+
+	sample->count = count;
+	sample->tid = key[KEY_THREAD] >> 8;
+	sample->cpumode = (u8)key[KEY_THREAD];
+	sample->phys_addr = key[KEY_LOGICAL];
+	if (counter->synth->opts.mem) {
+		sample->addr = key[KEY_ADDR];
+		sample->data_src = key[KEY_SOURCE];
+	} else {
+		sample->ip = key[KEY_LOGICAL];
+	}
+	return session_done() ? -EINTR : htm_synth__deliver(counter->synth, sample);
+}
+
+bool htm_nest_counter__start(struct htm_nest_counter *counter, struct htm_synth *synth,
+			     struct evsel *evsel)
+{
+	/*
+	 * Ascending order is the fastest for a histogram, but it changes which
+	 * sample is a row's first. That one is judged by these filters, and
+	 * gives its address to a row of memory accesses.
+	 */
+	bool first_matters = synth->opts.mem || symbol_conf.comm_list || symbol_conf.pid_list ||
+			     symbol_conf.tid_list;
+
+	counter->synth = synth;
+	counter->counts = (struct htm_counts){
+		.fn	= deliver,
+		.ctx	= counter,
+		.words	= synth->opts.mem ? KEY_WORDS : KEY_ADDR,
+		.sorted	= !first_matters,
+	};
+	htm_synth__init_sample(evsel, &counter->sample);
+	return synth->rec->session->itrace_synth_opts->count_samples;
+}
+
+int htm_nest_counter__add(struct htm_nest_counter *counter, const struct perf_sample *sample)
+{
+	u64 key[KEY_WORDS] = {
+		[KEY_THREAD]	= (u64)sample->tid << 8 | sample->cpumode,
+		[KEY_LOGICAL]	= sample->phys_addr,
+		[KEY_ADDR]	= sample->addr,
+		[KEY_SOURCE]	= sample->data_src,
+	};
+
+	return __htm_counts__add(&counter->counts, key, counter->counts.words, 1);
+}
+
+int htm_nest_counter__finish(struct htm_nest_counter *counter, int err)
+{
+	err = err ?: htm_counts__flush(&counter->counts);
+	htm_counts__reset(&counter->counts);
+	return err;
+}
