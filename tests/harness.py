@@ -53,6 +53,8 @@ def parse_rows(text: str) -> dict[str, Counter[tuple[str, ...]]]:
             rows = events.setdefault(header[1], Counter())
         elif "\t" in line and not line.startswith("#"):
             samples, *keys = (re.sub(r"^\[.\] ", "", cell.strip()) for cell in line.split("\t"))
+            # C's "%#llx" gives the address 0 no prefix.
+            keys = ["0x" + key if key == "0" * 16 else key for key in keys]
             rows[tuple(keys)] += int(samples)
     return events
 
