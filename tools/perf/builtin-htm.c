@@ -18,6 +18,7 @@ static const struct {
 	int (*fn)(int argc, const char **argv);
 	const char *summary;
 } commands[] = {
+	{ "record", htm_cmd_record, "Record through debugfs, on a kernel without the htm PMU" },
 	{ "import", htm_cmd_import, "Turn a raw dump into a recording" },
 };
 
