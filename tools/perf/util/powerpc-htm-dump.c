@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "color.h"
+#include "powerpc-htm-core-text.h"
 #include "powerpc-htm-dump.h"
 #include "powerpc-htm-export.h"
 #include "powerpc-htm-file.h"
@@ -142,6 +143,12 @@ static int dump_stream(const struct htm_stream *stream)
 
 	if (stream->type == HTM_TYPE_NEST)
 		return dump_decoded(stream, htm_nest__text);
+	if (stream->type == HTM_TYPE_CORE) {
+		int err = dump_decoded(stream, htm_core__text);
+
+		if (err != -EPROTONOSUPPORT)
+			return err;
+	}
 	return dump_raw(stream);
 }
 

@@ -54,6 +54,7 @@ static struct htm_task *add_task(struct htm_tasks *tasks, pid_t pid)
 		free(task);
 		return NULL;
 	}
+	task->number = tasks->all ? tasks->all->number + 1 : 0;
 	task->pid = pid;
 	task->next = tasks->all;
 	tasks->all = task;

@@ -26,6 +26,7 @@ struct htm_task {
 	struct htm_task		*next;
 	struct htm_mapping	*mappings;	/* the newest */
 	struct htm_mapping	*inherited;	/* the newest that is its parent's */
+	u32			number;		/* in order of appearance */
 	pid_t			pid;
 	pid_t			thread;		/* for htm_synth__task_thread() */
 	char			comm[HTM_COMM_SIZE];

@@ -14,6 +14,7 @@
 #include "cacheline.h"
 #include "debug.h"
 #include "powerpc-htm.h"
+#include "powerpc-htm-core-samples.h"
 #include "powerpc-htm-dump.h"
 #include "powerpc-htm-export.h"
 #include "powerpc-htm-nest-samples.h"
@@ -27,6 +28,7 @@ struct powerpc_htm {
 	struct itrace_synth_opts	default_opts;
 	struct htm_synth		*synth;		/* NULL if no samples are wanted */
 	struct htm_nest_samples		*nest;
+	struct htm_core_samples		*core;
 };
 
 bool powerpc_htm__is_recorded(struct perf_session *session)
@@ -75,6 +77,11 @@ static int start(void *ctx, struct htm_recording *rec)
 		if (!htm->nest)
 			return -EINVAL;
 	}
+	if (has_target(rec, HTM_TYPE_CORE)) {
+		htm->core = htm_core_samples__new(htm->synth);
+		if (!htm->core)
+			return -EINVAL;
+	}
 	return 0;
 }
 
@@ -94,7 +101,8 @@ static int deliver(struct powerpc_htm *htm, struct htm_recording *rec)
 				   stream->name,
 				   stream->type == HTM_TYPE_LLAT ? "an LLAT trace" : "this trace");
 	}
-	return htm->nest ? htm_nest_samples__deliver(htm->nest) : 0;
+	return (htm->nest ? htm_nest_samples__deliver(htm->nest) : 0) ?:
+	       (htm->core ? htm_core_samples__deliver(htm->core) : 0);
 }
 
 static int ready(void *ctx, struct htm_recording *rec)
@@ -109,6 +117,7 @@ static void free_htm(void *ctx)
 {
 	struct powerpc_htm *htm = ctx;
 
+	htm_core_samples__delete(htm->core);
 	htm_nest_samples__delete(htm->nest);
 	htm_synth__delete(htm->synth);
 	free(htm);

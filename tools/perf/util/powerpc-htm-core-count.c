@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A sample is packed into a key of a few words, with a number for its call
+ * chain. Keys keep the order in which they first came, so that a report is the
+ * same as from single samples.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/bitfield.h>
+#include <linux/bitops.h>
+#include <linux/bits.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+
+#include "callchain.h"
+#include "evsel.h"
+#include "hashmap.h"
+#include "powerpc-htm-core-count.h"
+#include "powerpc-htm-count.h"
+#include "sample.h"
+#include "session.h"
+
+#define NR_EVENTS	3
+#define MAX_CHAINS	(1 << 17)
+#define MAX_CHAIN_BYTES	(16 << 20)
+
+/* Instructions need only the first two words. */
+enum { KEY_IP, KEY_WHO, KEY_ADDR, KEY_PHYS_ADDR, KEY_DATA_SRC, KEY_WORDS };
+
+#define WHO_TID		GENMASK_ULL(31, 0)
+#define WHO_CPUMODE	GENMASK_ULL(34, 32)
+#define WHO_PAGE_SHIFT	GENMASK_ULL(40, 35)
+#define WHO_CHAIN	GENMASK_ULL(63, 41)
+
+struct table {
+	struct htm_counts	counts;
+	struct htm_core_counter	*counter;
+	const struct evsel	*evsel;
+	struct perf_sample	sample;
+};
+
+struct htm_core_counter {
+	struct htm_synth	*synth;
+	struct table		tables[NR_EVENTS];
+
+	struct hashmap		numbers;	/* of chains, from 1 */
+	struct ip_callchain	*chains[MAX_CHAINS + 1];
+	size_t			chain_bytes;
+	u64			chain_version;
+	long			chain;		/* of that version; 0 if there is none */
+};
+
+static int deliver(void *ctx, const u64 *key, u64 count)
+{
+	struct table *table = ctx;
+	struct perf_sample *sample = &table->sample;
+	u64 who = key[KEY_WHO];
+
+	sample->ip = key[KEY_IP];
+	sample->tid = FIELD_GET(WHO_TID, who);
+	sample->cpumode = FIELD_GET(WHO_CPUMODE, who);
+	sample->data_page_size = (1ULL << FIELD_GET(WHO_PAGE_SHIFT, who)) & ~1ULL;
+	sample->callchain = table->counter->chains[FIELD_GET(WHO_CHAIN, who)];
+	if (sample->callchain)
+		sample->callchain->ips[1] = sample->ip;
+	if (table->counts.words == KEY_WORDS) {
+		sample->addr = key[KEY_ADDR];
+		sample->phys_addr = key[KEY_PHYS_ADDR];
+		sample->data_src = key[KEY_DATA_SRC];
+	}
+	sample->count = count;
+	return session_done() ? -EINTR : htm_synth__deliver(table->counter->synth, sample);
+}
+
+/* Delivers all counts unless @err is set, and forgets them and their chains. */
+static int flush(struct htm_core_counter *counter, int err)
+{
+	for (int i = 0; i < NR_EVENTS; i++) {
+		err = err ?: htm_counts__flush(&counter->tables[i].counts);
+		htm_counts__reset(&counter->tables[i].counts);
+	}
+
+	for (size_t number = hashmap__size(&counter->numbers); number; number--)
+		zfree(&counter->chains[number]);
+	hashmap__clear(&counter->numbers);
+	counter->chain_bytes = 0;
+	counter->chain = 0;
+	return err;
+}
+
+/* A chain's second entry is the sample's own address, which is in the key. */
+static size_t hash_chain(long key, void *ctx __maybe_unused)
+{
+	const struct ip_callchain *chain = (const struct ip_callchain *)key;
+	u64 hash = chain->ips[0];
+
+	for (u64 i = 2; i < chain->nr; i++)
+		hash = hash * 31 + chain->ips[i];
+	return hash;
+}
+
+static bool equal_chains(long left, long right, void *ctx __maybe_unused)
+{
+	const struct ip_callchain *a = (const struct ip_callchain *)left;
+	const struct ip_callchain *b = (const struct ip_callchain *)right;
+
+	return a->nr == b->nr && a->ips[0] == b->ips[0] &&
+	       !memcmp(a->ips + 2, b->ips + 2, (a->nr - 2) * sizeof(a->ips[0]));
+}
+
+static int number_chain(struct htm_core_counter *counter, const struct ip_callchain *chain)
+{
+	size_t size = sizeof(*chain) + chain->nr * sizeof(chain->ips[0]);
+	struct ip_callchain *copy;
+	int err;
+
+	if (hashmap__find(&counter->numbers, chain, &counter->chain))
+		return 0;
+
+	if (hashmap__size(&counter->numbers) == MAX_CHAINS || counter->chain_bytes > MAX_CHAIN_BYTES) {
+		err = flush(counter, 0);
+		if (err)
+			return err;
+	}
+
+	counter->chain = hashmap__size(&counter->numbers) + 1;
+	copy = memdup(chain, size);
+	if (!copy || hashmap__add(&counter->numbers, copy, counter->chain)) {
+		free(copy);
+		return -ENOMEM;
+	}
+	counter->chains[counter->chain] = copy;
+	counter->chain_bytes += size;
+	return 0;
+}
+
+static struct htm_counts *find_table(struct htm_core_counter *counter,
+				     const struct perf_sample *sample)
+{
+	struct table *table = counter->tables;
+
+	while (table->evsel && table->evsel != sample->evsel)
+		table++;
+
+	if (!table->evsel) {
+		bool has_data = sample->evsel->core.attr.sample_type & PERF_SAMPLE_ADDR;
+
+		table->counter = counter;
+		table->evsel = sample->evsel;
+		table->sample = *sample;
+		table->counts.fn = deliver;
+		table->counts.ctx = table;
+		table->counts.words = has_data ? KEY_WORDS : KEY_ADDR;
+	}
+	return &table->counts;
+}
+
+static u64 pack_who(const struct perf_sample *sample)
+{
+	return FIELD_PREP(WHO_TID, sample->tid) | FIELD_PREP(WHO_CPUMODE, sample->cpumode);
+}
+
+int htm_core_counter__add(struct htm_core_counter *counter, const struct perf_sample *sample,
+			  u64 chain_version)
+{
+	struct htm_counts *counts = find_table(counter, sample);
+	u64 key[KEY_WORDS] = {
+		[KEY_IP] = sample->ip,
+		[KEY_WHO] = pack_who(sample),
+		[KEY_ADDR] = sample->addr,
+		[KEY_PHYS_ADDR] = sample->phys_addr,
+		[KEY_DATA_SRC] = sample->data_src,
+	};
+
+	if (sample->callchain) {
+		if (!counter->chain || counter->chain_version != chain_version) {
+			int err = number_chain(counter, sample->callchain);
+
+			if (err)
+				return err;
+			counter->chain_version = chain_version;
+		}
+		key[KEY_WHO] |= FIELD_PREP(WHO_CHAIN, counter->chain);
+	}
+
+	if (counts->words != KEY_WORDS)
+		return __htm_counts__add(counts, key, KEY_ADDR, 1);
+
+	if (sample->data_page_size)
+		key[KEY_WHO] |= FIELD_PREP(WHO_PAGE_SHIFT, fls64(sample->data_page_size) - 1);
+	return htm_counts__add(counts, key, 1);
+}
+
+int htm_core_counter__add_insns(struct htm_core_counter *counter, const struct perf_sample *sample,
+				const struct htm_core_insn *insn, size_t nr)
+{
+	struct htm_counts *counts = find_table(counter, sample);
+	u64 who = pack_who(sample);
+	int err = 0;
+
+	for (; nr && !err; nr--, insn++) {
+		u64 key[] = { [KEY_IP] = insn->ip.ea, [KEY_WHO] = who };
+
+		err = htm_counts__add(counts, key, 1);
+	}
+	return err;
+}
+
+struct htm_core_counter *htm_core_counter__new(struct htm_synth *synth)
+{
+	struct htm_core_counter *counter;
+
+	if (!synth->rec->session->itrace_synth_opts->count_samples || synth->opts.last_branch)
+		return NULL;
+
+	counter = zalloc(sizeof(*counter));
+	if (counter) {
+		counter->synth = synth;
+		hashmap__init(&counter->numbers, hash_chain, equal_chains, NULL);
+	}
+	return counter;
+}
+
+int htm_core_counter__finish(struct htm_core_counter *counter, int err)
+{
+	if (counter)
+		err = flush(counter, err);
+	free(counter);
+	return err;
+}
