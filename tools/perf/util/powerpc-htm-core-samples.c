@@ -310,8 +310,7 @@ int htm_core_samples__deliver(struct htm_core_samples *s)
 
 	if (s->synth->partition == HTM_NO_PARTITION && htm_map__nr_entries(rec->map))
 		htm_notice("The recording does not say which partition made it, so no code gets symbols. 'perf config htm.partition=N' supplies that.");
-	if (s->memory.evsel)
-		htm_synth__load_kernel(s->synth);
+
 	htm_recording__for_each_stream(rec, stream) {
 		if (stream->type == HTM_TYPE_CORE && !err)
 			err = deliver_stream(s, stream);

@@ -223,6 +223,7 @@ int htm_synth__deliver(struct htm_synth *synth, struct perf_sample *sample)
 {
 	const struct perf_event_attr *attr = &sample->evsel->core.attr;
 	union perf_event *event = synth->event;
+	u64 period = sample->period, weight = sample->weight;
 	size_t size = sizeof(event->header);
 	int err;
 
@@ -244,15 +245,12 @@ int htm_synth__deliver(struct htm_synth *synth, struct perf_sample *sample)
 	event->header.type = PERF_RECORD_SAMPLE;
 	event->header.misc = sample->misc;
 	event->header.size = size;
-	return perf_session__deliver_synth_event(synth->rec->session, event, sample);
-}
+	err = perf_session__deliver_synth_event(synth->rec->session, event, sample);
 
-void htm_synth__load_kernel(struct htm_synth *synth)
-{
-	struct map *map = machine__kernel_map(synth->machine);
-
-	if (map)
-		map__load(map);
+	/* Branch and memory reports write their own units into these. */
+	sample->period = period;
+	sample->weight = weight;
+	return err;
 }
 
 static int announce_name(struct htm_synth *synth, pid_t tid, const char *name)

@@ -50,9 +50,6 @@ int htm_synth__deliver(struct htm_synth *synth, struct perf_sample *sample);
 /* Delivers a record of any other kind. */
 int htm_synth__deliver_record(struct htm_synth *synth, const void *record);
 
-/* The kernel's map ends before its .bss until the symbols are loaded. */
-void htm_synth__load_kernel(struct htm_synth *synth);
-
 /*
  * A trace has no pids, so its samples belong to pseudo-threads. These return
  * the tid of one, which is its pid too, or a negative errno. They are for use
