@@ -10,6 +10,7 @@
 #include <linux/bitfield.h>
 #include <linux/bitops.h>
 #include <linux/bits.h>
+#include <linux/hash.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
@@ -23,6 +24,8 @@
 #include "session.h"
 
 #define NR_EVENTS	3
+#define LINE_INSNS	(HTM_CORE_LINE_SIZE / 4)
+#define LINE_BITS	15
 #define MAX_CHAINS	(1 << 17)
 #define MAX_CHAIN_BYTES	(16 << 20)
 
@@ -34,6 +37,16 @@ enum { KEY_IP, KEY_WHO, KEY_ADDR, KEY_PHYS_ADDR, KEY_DATA_SRC, KEY_WORDS };
 #define WHO_PAGE_SHIFT	GENMASK_ULL(40, 35)
 #define WHO_CHAIN	GENMASK_ULL(63, 41)
 
+/*
+ * A cache in front of the table of instructions, since most follow one in the
+ * same line. An instruction's first run goes to the table, to take its place
+ * in the order.
+ */
+struct line {
+	u64	ea, who;
+	u32	runs[LINE_INSNS];
+};
+
 struct table {
 	struct htm_counts	counts;
 	struct htm_core_counter	*counter;
@@ -44,6 +57,8 @@ struct table {
 struct htm_core_counter {
 	struct htm_synth	*synth;
 	struct table		tables[NR_EVENTS];
+	struct htm_counts	*line_counts;	/* the table behind @lines */
+	struct line		lines[1 << LINE_BITS];
 
 	struct hashmap		numbers;	/* of chains, from 1 */
 	struct ip_callchain	*chains[MAX_CHAINS + 1];
@@ -74,9 +89,28 @@ static int deliver(void *ctx, const u64 *key, u64 count)
 	return session_done() ? -EINTR : htm_synth__deliver(table->counter->synth, sample);
 }
 
+static int evict(struct htm_core_counter *counter, struct line *line)
+{
+	int err = 0;
+
+	for (int i = 0; i < LINE_INSNS && !err; i++) {
+		u64 key[] = { [KEY_IP] = line->ea + 4 * i, [KEY_WHO] = line->who };
+
+		if (line->runs[i] > 1)
+			err = htm_counts__add(counter->line_counts, key, line->runs[i] - 1);
+	}
+	memset(line, 0, sizeof(*line));
+	return err;
+}
+
 /* Delivers all counts unless @err is set, and forgets them and their chains. */
 static int flush(struct htm_core_counter *counter, int err)
 {
+	for (int i = 0; i < 1 << LINE_BITS && counter->line_counts && !err; i++) {
+		if (counter->lines[i].who)
+			err = evict(counter, &counter->lines[i]);
+	}
+
 	for (int i = 0; i < NR_EVENTS; i++) {
 		err = err ?: htm_counts__flush(&counter->tables[i].counts);
 		htm_counts__reset(&counter->tables[i].counts);
@@ -157,9 +191,22 @@ static struct htm_counts *find_table(struct htm_core_counter *counter,
 	return &table->counts;
 }
 
-static u64 pack_who(const struct perf_sample *sample)
+static int pack_who(struct htm_core_counter *counter, const struct perf_sample *sample,
+		    u64 chain_version, u64 *who)
 {
-	return FIELD_PREP(WHO_TID, sample->tid) | FIELD_PREP(WHO_CPUMODE, sample->cpumode);
+	int err = 0;
+
+	*who = FIELD_PREP(WHO_TID, sample->tid) | FIELD_PREP(WHO_CPUMODE, sample->cpumode);
+	if (sample->data_page_size)
+		*who |= FIELD_PREP(WHO_PAGE_SHIFT, fls64(sample->data_page_size) - 1);
+	if (!sample->callchain)
+		return 0;
+
+	if (!counter->chain || counter->chain_version != chain_version)
+		err = number_chain(counter, sample->callchain);
+	counter->chain_version = chain_version;
+	*who |= FIELD_PREP(WHO_CHAIN, counter->chain);
+	return err;
 }
 
 int htm_core_counter__add(struct htm_core_counter *counter, const struct perf_sample *sample,
@@ -168,42 +215,51 @@ int htm_core_counter__add(struct htm_core_counter *counter, const struct perf_sa
 	struct htm_counts *counts = find_table(counter, sample);
 	u64 key[KEY_WORDS] = {
 		[KEY_IP] = sample->ip,
-		[KEY_WHO] = pack_who(sample),
 		[KEY_ADDR] = sample->addr,
 		[KEY_PHYS_ADDR] = sample->phys_addr,
 		[KEY_DATA_SRC] = sample->data_src,
 	};
 
-	if (sample->callchain) {
-		if (!counter->chain || counter->chain_version != chain_version) {
-			int err = number_chain(counter, sample->callchain);
+	return pack_who(counter, sample, chain_version, &key[KEY_WHO]) ?:
+	       counts->words == KEY_WORDS ? htm_counts__add(counts, key, 1) :
+					    __htm_counts__add(counts, key, KEY_ADDR, 1);
+}
 
-			if (err)
-				return err;
-			counter->chain_version = chain_version;
-		}
-		key[KEY_WHO] |= FIELD_PREP(WHO_CHAIN, counter->chain);
-	}
+/* The first run of an instruction in a line, or one too many for the cache */
+static noinline int add_slowly(struct htm_core_counter *counter, struct line *line, u64 ip, u64 who)
+{
+	u64 key[] = { [KEY_IP] = ip, [KEY_WHO] = who };
+	u32 *runs = &line->runs[ip / 4 % LINE_INSNS];
+	int err = line->who && (*runs || line->who != who || (line->ea ^ ip) >= HTM_CORE_LINE_SIZE) ?
+		  evict(counter, line) : 0;
 
-	if (counts->words != KEY_WORDS)
-		return __htm_counts__add(counts, key, KEY_ADDR, 1);
-
-	if (sample->data_page_size)
-		key[KEY_WHO] |= FIELD_PREP(WHO_PAGE_SHIFT, fls64(sample->data_page_size) - 1);
-	return htm_counts__add(counts, key, 1);
+	line->ea = round_down(ip, HTM_CORE_LINE_SIZE);
+	line->who = who;
+	*runs = 1;
+	return err ?: htm_counts__add(counter->line_counts, key, 1);
 }
 
 int htm_core_counter__add_insns(struct htm_core_counter *counter, const struct perf_sample *sample,
-				const struct htm_core_insn *insn, size_t nr)
+				u64 chain_version, const struct htm_core_insn *insn, size_t nr)
 {
-	struct htm_counts *counts = find_table(counter, sample);
-	u64 who = pack_who(sample);
-	int err = 0;
+	struct line *lines = counter->lines;
+	u64 who, salt;
+	int err = pack_who(counter, sample, chain_version, &who);
 
+	counter->line_counts = find_table(counter, sample);
+	salt = hash_64(who, LINE_BITS);
+
+	/* Asking whether the line is still the same would cost more than finding it again. */
 	for (; nr && !err; nr--, insn++) {
-		u64 key[] = { [KEY_IP] = insn->ip.ea, [KEY_WHO] = who };
+		u64 ip = insn->ip.ea;
+		struct line *line = &lines[(ip / HTM_CORE_LINE_SIZE + salt) % (1 << LINE_BITS)];
+		u32 *runs = &line->runs[ip / 4 % LINE_INSNS];
 
-		err = htm_counts__add(counts, key, 1);
+		if (likely((line->ea ^ ip) < HTM_CORE_LINE_SIZE && line->who == who &&
+			   (s32)*runs > 0))
+			++*runs;
+		else
+			err = add_slowly(counter, line, ip, who);
 	}
 	return err;
 }

@@ -19,8 +19,8 @@ int htm_core_counter__finish(struct htm_core_counter *counter, int err);
 /* Call chains with the same @chain_version must have the same callers. */
 int htm_core_counter__add(struct htm_core_counter *counter, const struct perf_sample *sample,
 			  u64 chain_version);
-/* Adds @sample, which has no call chain, at the address of each instruction. */
+/* Adds @sample at the address of each instruction. */
 int htm_core_counter__add_insns(struct htm_core_counter *counter, const struct perf_sample *sample,
-				const struct htm_core_insn *insn, size_t nr);
+				u64 chain_version, const struct htm_core_insn *insn, size_t nr);
 
 #endif /* __PERF_POWERPC_HTM_CORE_COUNT_H */

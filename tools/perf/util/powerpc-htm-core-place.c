@@ -51,20 +51,32 @@ static bool ends_run(const struct htm_core_insn *insn)
 	       ((insn->msr ^ insn[1].msr) & MODE_BITS);
 }
 
-/* How many instructions share the page and mode of the first and, in user mode, its run */
-static __always_inline size_t span_size(const struct htm_core_insn *insn, size_t nr, bool user)
+/* How many instructions share the page and the run of the first */
+static size_t page_span(const struct htm_core_insn *insn, size_t nr)
 {
 	size_t n;
 
 	for (n = 1; n < nr; n++) {
+		const struct htm_core_insn *before = &insn[n - 1];
 		u64 moved = (insn[n].ip.ea ^ insn->ip.ea) | (insn[n].ip.phys ^ insn->ip.phys);
 
-		if (moved >> HTM_CODE_PAGE_SHIFT || ((insn[n].msr ^ insn->msr) & MODE_BITS))
+		if (moved >> HTM_CODE_PAGE_SHIFT || insn[n].msr != insn->msr)
 			break;
-		if (user && (insn[n].ip.ea != insn[n - 1].ip.ea + 4 || insn[n - 1].branch) &&
-		    ends_run(&insn[n - 1]))
+		if (insn[n].ip.ea != before->ip.ea + 4 && ends_run(before))
 			break;
 	}
+	return n;
+}
+
+/* How many share the mode of the first, and lie in @range unless that is NULL */
+static size_t range_span(const struct htm_core_insn *insn, size_t nr, const struct htm_range *range)
+{
+	u64 first = range ? range->first : 0, last = range ? range->last : ~0ULL;
+	size_t n = 1;
+
+	while (n < nr && !((insn[n].msr ^ insn->msr) & MODE_BITS) &&
+	       insn[n].ip.phys - first <= last - first)
+		n++;
 	return n;
 }
 
@@ -174,7 +186,7 @@ static int review_held(struct htm_placer *placer, bool pass)
 	int err = 0;
 
 	while (insn < end && !err) {
-		size_t nr = span_size(insn, end - insn, /*user=*/false);
+		size_t nr = page_span(insn, end - insn);
 		struct htm_verdict verdict;
 		struct htm_place place;
 
@@ -273,33 +285,32 @@ static void look_for_switch(struct htm_placer *placer)
 	placer->looked_for_switch = true;
 }
 
-static int add_kernel(struct htm_placer *placer, struct htm_place place,
-		      const struct htm_core_insn *insn, size_t nr)
+static bool in_switch(const struct htm_placer *placer, const struct htm_core_insn *insn)
 {
-	struct htm_place before = place;
-	size_t n = 0;
-	int err = 0;
+	return insn->ip.ea - placer->switch_start < placer->switch_size;
+}
+
+/* Completes the place of our kernel's instructions. Returns how many of them it holds for. */
+static size_t place_kernel(struct htm_placer *placer, struct htm_place *place,
+			   const struct htm_core_insn *insn, size_t nr)
+{
+	size_t n = 1;
 
 	if (placer->process && !placer->looked_for_switch)
 		look_for_switch(placer);
+
 	/* Without that symbol there is no telling how long the process stays. */
-	if (!placer->switch_size) {
+	place->switches = in_switch(placer, insn);
+	if (place->switches || !placer->switch_size)
 		placer->process = NULL;
-		return pass_on(placer, &place, insn, nr);
-	}
+	if (!placer->switch_size)
+		return nr;
 
-	while (n < nr && insn[n].ip.ea - placer->switch_start >= placer->switch_size)
-		n++;
 	if (placer->process)
-		before.tid = suspects_thread(placer, placer->process, /*maps=*/true);
-	if (n)
-		err = pass_on(placer, &before, insn, n);
-	if (err || n == nr)
-		return err;
-
-	placer->process = NULL;
-	place.switches = true;
-	return pass_on(placer, &place, insn + n, nr - n);
+		place->tid = suspects_thread(placer, placer->process, /*maps=*/true);
+	while (n < nr && in_switch(placer, &insn[n]) == place->switches)
+		n++;
+	return n;
 }
 
 /* Returns how many instructions it took, or a negative errno. */
@@ -316,12 +327,17 @@ static int add_span(struct htm_placer *placer, const struct htm_core_insn *insn,
 	placer->in_hypervisor = hypervisor;
 
 	if (ours && place.cpumode == PERF_RECORD_MISC_USER) {
-		nr = span_size(insn, nr, /*user=*/true);
+		nr = page_span(insn, nr);
 		err = add_user(placer, &place, insn, nr);
 	} else {
-		nr = span_size(insn, nr, /*user=*/false);
-		err = end_run(placer) ?: ours ? add_kernel(placer, place, insn, nr) :
-					       pass_on(placer, &place, insn, nr);
+		if (place.partition != HTM_NO_PARTITION)
+			nr = range_span(insn, nr, placer->range);
+		else
+			nr = hypervisor ? range_span(insn, nr, NULL) : page_span(insn, nr);
+		err = end_run(placer);
+		if (ours)
+			nr = place_kernel(placer, &place, insn, nr);
+		err = err ?: pass_on(placer, &place, insn, nr);
 	}
 
 	if (!hypervisor)

@@ -216,10 +216,29 @@ static int deliver_insn(struct htm_core_samples *s, const struct htm_place *plac
 	return err;
 }
 
-static bool wants_only_addresses(const struct htm_core_samples *s)
+static bool counts_every_insn(const struct htm_core_samples *s)
 {
-	return s->instruction.evsel && s->instruction.period == 1 && !s->to_skip &&
-	       !s->branch.evsel && !s->memory.evsel && !s->opts->callchain;
+	return s->counter && s->instruction.evsel && s->instruction.period == 1 && !s->to_skip &&
+	       !s->memory.evsel;
+}
+
+/* Delivers @nr instructions, which have the same callers. */
+static int deliver_insns(struct htm_core_samples *s, const struct htm_place *place,
+			 const struct htm_core_insn *insn, size_t nr)
+{
+	int err = 0;
+
+	if (counts_every_insn(s)) {
+		locate(&s->instruction, place, 0);
+		if (s->opts->callchain)
+			s->instruction.callchain = htm_flow__callchain(s->flow, 0);
+		return htm_core_counter__add_insns(s->counter, &s->instruction,
+						   s->flow->chain_version, insn, nr);
+	}
+
+	for (; nr && !err; nr--)
+		err = deliver_insn(s, place, insn++);
+	return err;
 }
 
 static int deliver_place(void *ctx, const struct htm_place *place,
@@ -231,18 +250,21 @@ static int deliver_place(void *ctx, const struct htm_place *place,
 
 	s->last_ip = last->ip.ea;
 	s->last_tid = place->tid;
-	if (s->counter && wants_only_addresses(s)) {
-		locate(&s->instruction, place, 0);
-		return htm_core_counter__add_insns(s->counter, &s->instruction, insn, nr);
-	}
+	/* A report has no use for the flags, which is all that the flow would add. */
+	if (s->counter && !s->branch.evsel && !s->opts->callchain)
+		return deliver_insns(s, place, insn, nr);
 
 	err = htm_flow__enter(s->flow, place, insn);
-	for (; insn < last && !err; insn++) {
-		err = deliver_insn(s, place, insn);
-		if (!err && (insn->branch || insn[1].ip.ea != insn->ip.ea + 4))
-			err = htm_flow__step(s->flow, insn);
+	while (insn <= last && !err) {
+		const struct htm_core_insn *end = insn;
+
+		while (end < last && !end->branch && end[1].ip.ea == end->ip.ea + 4)
+			end++;
+		err = deliver_insns(s, place, insn, end + 1 - insn) ?:
+		      end < last ? htm_flow__step(s->flow, end) : htm_flow__leave(s->flow, end);
+		insn = end + 1;
 	}
-	return err ?: deliver_insn(s, place, last) ?: htm_flow__leave(s->flow, last);
+	return err;
 }
 
 static int take_insns(void *ctx, const struct htm_core_insn *insn, size_t nr)
