@@ -297,18 +297,30 @@ static void free_reader(struct perf_session *session)
 	session->auxtrace = NULL;
 }
 
-/* Other PMUs have claimed our AUX type. A file without its headers can't tell. */
-static bool is_htm_pmu(const struct perf_env *env, u64 type)
+/* Where a feature was not read, perf may have filled it in from the analysing machine. */
+static bool has_feature(struct perf_session *session, int feature)
 {
+	if (perf_data__is_pipe(session->data))
+		return session->header.last_feat > feature;
+	return perf_header__has_feat(&session->header, feature);
+}
+
+/* Other PMUs have claimed our AUX type. A file without its headers can't tell. */
+static bool is_htm_pmu(struct perf_session *session, u64 type)
+{
+	const struct perf_env *env = perf_session__env(session);
 	const char *mapping = env->pmu_mappings;
 	char wanted[32];
+
+	if (!has_feature(session, HEADER_PMU_MAPPINGS))
+		return type >= PERF_TYPE_MAX;
 
 	scnprintf(wanted, sizeof(wanted), "%" PRIu64 ":" HTM_PMU_NAME, type);
 	for (int i = 0; i < env->nr_pmu_mappings; i++, mapping += strlen(mapping) + 1) {
 		if (!strcmp(mapping, wanted))
 			return true;
 	}
-	return !env->nr_pmu_mappings && type >= PERF_TYPE_MAX;
+	return false;
 }
 
 /* Counts the events of the htm PMU, and gives the last. */
@@ -318,7 +330,7 @@ static int find_events(struct perf_session *session, struct evsel **last)
 	int nr = 0;
 
 	evlist__for_each_entry(session->evlist, evsel) {
-		if (is_htm_pmu(perf_session__env(session), evsel->core.attr.type)) {
+		if (is_htm_pmu(session, evsel->core.attr.type)) {
 			*last = evsel;
 			nr++;
 		}
@@ -360,8 +372,7 @@ static int add_targets(struct htm_reader *r, struct htm_info *info)
 		info->head = (struct htm_info_head){ evsel->core.attr.type, 1 };
 		info->targets = &only;
 	}
-	if (!info->head.nr_targets ||
-	    !is_htm_pmu(perf_session__env(rec->session), info->head.pmu_type)) {
+	if (!info->head.nr_targets || !is_htm_pmu(rec->session, info->head.pmu_type)) {
 		htm_notice("The AUX data has HTM's type, but is not of a target of the htm PMU.");
 		return -EINVAL;
 	}
@@ -399,7 +410,9 @@ static int take_info(struct htm_reader *r, const struct perf_record_auxtrace_inf
 
 	r->numbers_periods = info.tail.version;
 	rec->partition = info.tail.partition;
-	rec->processor_version = (cpuid ? strtoull(cpuid, NULL, 10) : 0) ?: info.tail.processor;
+	rec->processor_version = info.tail.processor;
+	if (cpuid && has_feature(rec->session, HEADER_CPUID))
+		rec->processor_version = strtoull(cpuid, NULL, 10) ?: info.tail.processor;
 	rec->processor = htm_processor__from_version(rec->processor_version);
 	return add_targets(r, &info);
 }
