@@ -20,6 +20,9 @@ static const struct {
 } commands[] = {
 	{ "record", htm_cmd_record, "Record through debugfs, on a kernel without the htm PMU" },
 	{ "import", htm_cmd_import, "Turn a raw dump into a recording" },
+	{ "stat", htm_cmd_stat, "Sum up each trace on one screen" },
+	{ "heatmap", htm_cmd_heatmap, "Draw address against position in the trace" },
+	{ "export", htm_cmd_export, "Write a trace raw, or as qtrace" },
 };
 
 static void print_commands(void)

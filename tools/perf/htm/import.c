@@ -113,16 +113,16 @@ static int check_map(const struct import *im, const char *name)
 			pos += htm_map_block__size(im->map + pos, im->map_size - pos);
 	}
 
-	if (ret == -EINVAL && !pos) {
+	if (ret == -E2BIG || (pos && im->map_size > MAX_MAP_SIZE)) {
+		pr_err("htm: %s is too large for a memory map, which may have %d entries in %d blocks.\n",
+		       name, HTM_MAP_MAX_ENTRIES, HTM_MAP_MAX_BLOCKS);
+		ret = -E2BIG;
+	} else if (ret == -EINVAL && !pos) {
 		pr_err("htm: %s is not a memory map: it does not begin with a whole block of entries. Give a translation.* file, or a copy of htmsystem_mem.\n",
 		       name);
 	} else if (ret == -EINVAL) {
 		pr_err("htm: the memory map %s is damaged or cut short: the block at byte %zu lacks entries that its header counts. Read htmsystem_mem in whole pages.\n",
 		       name, pos);
-	} else if (ret == -E2BIG || im->map_size > MAX_MAP_SIZE) {
-		pr_err("htm: %s is too large for a memory map, which may have %d entries in %d blocks.\n",
-		       name, HTM_MAP_MAX_ENTRIES, HTM_MAP_MAX_BLOCKS);
-		ret = -E2BIG;
 	} else if (ret >= 0 && !htm_map__nr_entries(map)) {
 		pr_err("htm: %s is not a memory map: it has no entries. Without --map, addresses stay physical.\n",
 		       name);
@@ -228,7 +228,7 @@ static int copy_trace(struct import *im, struct htm_writer *w)
 	struct htm_progress progress;
 	int err = 0;
 
-	htm_progress__start(&progress, "importing", im->trace.size);
+	htm_progress__start(&progress, "Importing", im->trace.size);
 	while (!err && im->piece_size > 0) {
 		err = htm_writer__trace(w, 0, im->piece, im->piece_size);
 		im->trace_size += im->piece_size;
@@ -384,6 +384,8 @@ int htm_cmd_import(int argc, const char **argv)
 	argc = parse_options(argc, argv, options, usage, 0);
 	if (argc != 1)
 		usage_with_options_msg(usage, options, "Name one trace, or - for standard input.");
+	if (im.partition > UINT32_MAX && im.partition != HTM_NO_PARTITION)
+		usage_with_options_msg(usage, options, "No partition has so high a number.");
 	if (map && !strcmp(map, "-") && !strcmp(argv[0], "-"))
 		usage_with_options_msg(usage, options, "Standard input can give only one file.");
 

@@ -21,19 +21,27 @@ static int refuse(const char *name, const char *value, const char *wanted)
 	return -EINVAL;
 }
 
+int htm_partition__parse(const char *text, u64 *partition)
+{
+	char *end;
+
+	if (!strcasecmp(text, "all")) {
+		*partition = HTM_NO_PARTITION;
+		return 0;
+	}
+	*partition = strtoull(text, &end, 10);
+	return isdigit(*text) && !*end && *partition <= UINT32_MAX ? 0 : -EINVAL;
+}
+
 static int apply(const char *name, const char *value, void *data)
 {
 	struct htm_recording *rec = data;
-	char *end;
 
 	if (!value || !*value)
 		return 0;
 
 	if (!strcmp(name, "htm.partition")) {
-		rec->shown = strtoull(value, &end, 10);
-		if (!strcasecmp(value, "all"))
-			rec->shown = HTM_NO_PARTITION;
-		else if (!isdigit(*value) || *end || rec->shown > UINT32_MAX)
+		if (htm_partition__parse(value, &rec->shown))
 			return refuse(name, value, "a number or 'all'");
 	} else if (!strcmp(name, "htm.processor")) {
 		enum htm_processor processor = htm_processor__from_name(value);
