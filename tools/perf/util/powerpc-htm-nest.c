@@ -57,8 +57,11 @@ void htm_nest__explain(const struct htm_stream *stream, const struct htm_nest_to
 		return;
 	}
 
-	if (stream->rec->processor == HTM_PROCESSOR_UNKNOWN) {
-		htm_notice("%s: the recording names no processor that perf knows, so the trace goes to htmdecode. If it is POWER9's, say so with 'perf config htm.processor=power9'.",
+	if (stream->rec->processor == HTM_PROCESSOR_UNKNOWN && stream->rec->processor_version) {
+		htm_notice("%s: perf does not know processor version %" PRIu64 ", so the trace goes to htmdecode.",
+			   name, stream->rec->processor_version);
+	} else if (stream->rec->processor == HTM_PROCESSOR_UNKNOWN) {
+		htm_notice("%s: the recording names no processor, so the trace goes to htmdecode. If it is POWER9's, say so with 'perf config htm.processor=power9'.",
 			   name);
 	}
 

@@ -54,7 +54,7 @@ int htm_recording__process(const char *path, bool force, const struct htm_record
 	session->itrace_synth_opts = &opts;
 
 	err = perf_session__process_events(session);
-	if (!err && session_done()) {
+	if (session_done()) {
 		err = -EINTR;
 	} else if (!err && !opener.found) {
 		htm_notice("%s holds no HTM trace.", data.path);

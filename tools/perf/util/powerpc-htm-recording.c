@@ -262,17 +262,22 @@ static int add_torn_extent(struct htm_reader *r)
 static int flush_events(struct perf_session *session, const struct perf_tool *tool __maybe_unused)
 {
 	struct htm_reader *r = to_reader(session);
+	int err;
 
 	if (r->spooled)
 		htm_progress__finish(&r->progress);
 	if (!decodes(session) || session_done())
 		return 0;
 
+	err = add_torn_extent(r);
 	if (r->stray)
 		htm_notice("%" PRIu64 " bytes of AUX data belong to no target, and are left out.",
 			   r->stray);
-	return add_torn_extent(r) ?: htm_recording__assemble(&r->rec, r->map_in_aux) ?:
-	       r->ops->ready(r->ctx, &r->rec);
+	err = err ?: htm_recording__assemble(&r->rec, r->map_in_aux) ?:
+	      r->ops->ready(r->ctx, &r->rec);
+
+	/* perf report takes these two for the keys that make it start over, and would for ever. */
+	return err == -EIO || err == -EINTR ? -ECANCELED : err;
 }
 
 static void free_events(struct perf_session *session __maybe_unused)
