@@ -31,10 +31,11 @@ check-build-%:
 		$(B)/obj/check-$*/perf)
 
 # An installed perf has every feature that this machine can build, so it is a build of its own.
+# Rust gives it only a test workload, which ar can't archive where clang is older than rustc.
 prefix ?= $(HOME)
 DEB_PREFIX := /usr/lib/htmperf
 install-perf = $(call perf-make,install,prefix='$(abspath $1)' DESTDIR='$2' \
-	       KBUILD_BUILD_TIMESTAMP=now install-bin install-man)
+	       NO_RUST=1 KBUILD_BUILD_TIMESTAMP=now install-bin install-man)
 
 install: tree
 	@scripts/need install

@@ -96,12 +96,13 @@ htm_core_trace() {
 # htm_recording TYPE PVR TRACE: what 'perf record -o -' writes in partition 7
 # for target n0.p2.c0. A record begins with its size << 48 | its type.
 htm_recording() {
-	local pmu=8 cpu=1 config=$((2 << 12 | $1)) raw=$((1 << 10))
+	local pmu=8 cpu=1 id=1 config=$((2 << 12 | $1))
+	local identifier_and_raw=$((1 << 16 | 1 << 10))
 
 	printf PERFILE2
 	htm_le 16
 	# HEADER_ATTR
-	htm_le $((80 << 48 | 64)) $((64 << 32 | pmu)) $config 1 $raw 0 0 0 0 1
+	htm_le $((80 << 48 | 64)) $((64 << 32 | pmu)) $config 1 $identifier_and_raw 0 0 0 0 $id
 	# HEADER_FEATURE, for HEADER_ARCH and HEADER_PMU_MAPPINGS
 	htm_le $((32 << 48 | 80)) 6
 	printf '\14\0\0\0ppc64le\0\0\0\0\0'
@@ -113,7 +114,7 @@ htm_recording() {
 	htm_le $((48 << 48 | 71)) "$(wc -c <"$3")" 0 1 0 $cpu
 	cat "$3"
 	# SAMPLE, with 100 bytes of raw data
-	htm_le $((112 << 48 | 9))
+	htm_le $((120 << 48 | 9)) $id
 	htm_words "0 8 16 24" 100
 	htm_map
 	htm_words "0 8 16 24" 0
