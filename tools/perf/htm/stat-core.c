@@ -4,7 +4,7 @@
  */
 #include <errno.h>
 #include <stdlib.h>
-#include <linux/hash.h>
+#include <linux/bitops.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 
@@ -19,60 +19,87 @@
 #include "util/powerpc-htm-stream.h"
 
 #define PAGE		4096
-#define RECENT_BITS	14
+#define NR_RECENT	4096
+#define MAX_BATCH	128
 
 /* Beside the spaces of space.h, for what no partition ran */
 #define SPACE_HYPERVISOR	(HTM_SPACE_UNMAPPED + 1)
 
-enum { CODE, DATA, NR_FOOTPRINTS };
+/* A physical page, with a bit for each of its lines that was used */
+struct page_use {
+	u64 page;
+	u32 lines;
+};
 
 /* In physical memory, so that processes at equal addresses stay apart */
 struct footprint {
-	u64 lines, pages, last_page;
-	/* Most lines were seen a moment ago. This spares them the tally. */
-	struct {
-		u64 page;
-		u32 lines;
-	} recent[1 << RECENT_BITS];
+	u64 lines, pages;
+	struct page_use last;
+	/* A page goes to the tally when it is pushed out of this cache. */
+	struct page_use recent[NR_RECENT];
+	struct htm_tally tally;
 };
 
 struct core_stat {
 	const struct htm_map *map;
 	const struct htm_range *range;
-	struct htm_counts runs;
+	u64 space, in_space;		/* the latest, and its instructions not yet counted */
+	struct htm_counts spaces;
 	u64 modes[HTM_MODE_MAX];
 	struct htm_ranking partitions;
-	u64 branches, conditional, taken, calls, returns, syscalls;
+	u64 branches[2][256];		/* by whether taken, and by enum htm_branch */
 	u64 loads, stores;
-	struct htm_tally tally;
-	struct footprint footprints[NR_FOOTPRINTS];
+	struct footprint code, data;
 };
 
-static __always_inline int touch(struct core_stat *stat, int which, u64 phys)
+static int evict(struct footprint *footprint, struct page_use *use)
 {
-	u64 page = phys / PAGE;
-	u32 line = 1U << (phys % PAGE / HTM_CORE_LINE_SIZE);
-	typeof(&stat->footprints->recent[0]) recent =
-		&stat->footprints[which].recent[hash_64(page, RECENT_BITS)];
+	u32 lines = use->lines;
 
-	if (recent->page != page) {
-		recent->page = page;
-		recent->lines = 0;
-	} else if (recent->lines & line) {
-		return 0;
-	}
-	recent->lines |= line;
-	return htm_tally__add(&stat->tally, which, phys & -HTM_CORE_LINE_SIZE);
+	use->lines = 0;
+	return lines ? htm_tally__add(&footprint->tally, use->page, lines) : 0;
 }
 
-static int add_line(void *ctx, const u64 *key, u64 count __maybe_unused)
+static __always_inline int touch(struct footprint *footprint, u64 phys)
 {
-	struct core_stat *stat = ctx;
-	struct footprint *footprint = &stat->footprints[key[0]];
+	u64 page = phys / PAGE;
+	struct page_use *use = &footprint->recent[(page + page / NR_RECENT * 97) % NR_RECENT];
+	int err = unlikely(use->page != page) ? evict(footprint, use) : 0;
 
-	footprint->pages += !footprint->lines++ || footprint->last_page != key[1] / PAGE;
-	footprint->last_page = key[1] / PAGE;
+	use->page = page;
+	use->lines |= 1U << (phys % PAGE / HTM_CORE_LINE_SIZE);
+	return err;
+}
+
+static int add_page_use(void *ctx, const u64 *key, u64 count __maybe_unused)
+{
+	struct footprint *footprint = ctx;
+	struct page_use *last = &footprint->last;
+
+	if (!last->lines || last->page != key[0]) {
+		*last = (struct page_use){ .page = key[0] };
+		footprint->pages++;
+	}
+	footprint->lines += hweight32(key[1] & ~last->lines);
+	last->lines |= key[1];
 	return 0;
+}
+
+static int add_up(struct footprint *footprint)
+{
+	int err = 0;
+
+	for (int i = 0; !err && i < NR_RECENT; i++)
+		err = evict(footprint, &footprint->recent[i]);
+	return err ?: htm_tally__walk(&footprint->tally, add_page_use, footprint);
+}
+
+static int count_space(struct core_stat *stat)
+{
+	u64 key[] = { stat->space }, count = stat->in_space;
+
+	stat->in_space = 0;
+	return count ? htm_counts__add(&stat->spaces, key, count) : 0;
 }
 
 /* @nr instructions from @first on ran in one mode, and in one line. */
@@ -80,17 +107,22 @@ static int count_run(struct core_stat *stat, const struct htm_core_insn *first, 
 {
 	enum htm_mode mode = htm_core_insn__mode(first);
 	const struct htm_range *range = stat->range;
-	u64 phys = first->ip.phys;
-	u64 key[] = { SPACE_HYPERVISOR };
+	u64 phys = first->ip.phys, space = SPACE_HYPERVISOR;
+	int err = 0;
 
 	if (mode != HTM_MODE_HYPERVISOR) {
 		if (!range || phys < range->first || phys > range->last)
 			stat->range = htm_map__find(stat->map, phys);
-		key[0] = htm_space__of(stat->range);
+		space = htm_space__of(stat->range);
+	}
+	if (space != stat->space) {
+		err = count_space(stat);
+		stat->space = space;
 	}
 
+	stat->in_space += nr;
 	stat->modes[mode] += nr;
-	return htm_counts__add(&stat->runs, key, nr) ?: touch(stat, CODE, phys);
+	return err ?: touch(&stat->code, phys);
 }
 
 static int name_partition(void *ctx, const u64 *key, u64 count)
@@ -104,46 +136,68 @@ static int name_partition(void *ctx, const u64 *key, u64 count)
 				count);
 }
 
-static void count_branch(struct core_stat *stat, const struct htm_core_insn *insn)
-{
-	unsigned int taken = htm_core_insn__outcome(insn) & HTM_TAKEN ? insn->branch : 0;
-
-	stat->branches++;
-	stat->conditional += !!(insn->branch & HTM_BRANCH_CONDITIONAL);
-	stat->taken += !!taken;
-	stat->calls += !!(taken & HTM_BRANCH_CALL);
-	stat->returns += !!(taken & HTM_BRANCH_RETURN);
-	stat->syscalls += !!(taken & HTM_BRANCH_SYSCALL);
-}
-
 static int count_access(struct core_stat *stat, const struct htm_core_insn *insn)
 {
 	unsigned int access = htm_insn__access(insn->word, insn->prefix);
 
 	stat->loads += !!(access & HTM_ACCESS_LOAD);
 	stat->stores += !!(access & HTM_ACCESS_STORE);
-	return touch(stat, DATA, insn->data[0].phys) ?:
-	       insn->nr_data > 1 ? touch(stat, DATA, insn->data[1].phys) : 0;
+	return touch(&stat->data, insn->data[0].phys) ?:
+	       insn->nr_data > 1 ? touch(&stat->data, insn->data[1].phys) : 0;
+}
+
+/*
+ * Asking each instruction what it is would mispredict all the time. So they
+ * are first sorted into lists, without a branch.
+ */
+static int count_batch(struct core_stat *stat, const struct htm_core_insn *insn, size_t nr)
+{
+	const struct htm_core_insn *runs[MAX_BATCH + 1], *branches[MAX_BATCH], *accesses[MAX_BATCH];
+	size_t nr_runs = 0, nr_branches = 0, nr_accesses = 0;
+	u64 previous = ~0ULL;
+	int err = 0;
+
+	for (const struct htm_core_insn *end = insn + nr; insn < end; insn++) {
+		u64 run = insn->ip.phys / HTM_CORE_LINE_SIZE << 16 | insn->msr;
+
+		runs[nr_runs] = insn;
+		nr_runs += run != previous;
+		previous = run;
+		branches[nr_branches] = insn;
+		nr_branches += !!insn->branch;
+		accesses[nr_accesses] = insn;
+		nr_accesses += !!insn->nr_data;
+	}
+	runs[nr_runs] = insn;
+
+	for (size_t i = 0; i < nr_branches; i++)
+		stat->branches[htm_core_insn__outcome(branches[i]) & HTM_TAKEN][branches[i]->branch]++;
+	for (size_t i = 0; !err && i < nr_accesses; i++)
+		err = count_access(stat, accesses[i]);
+	for (size_t i = 0; !err && i < nr_runs; i++)
+		err = count_run(stat, runs[i], runs[i + 1] - runs[i]);
+	return err;
 }
 
 static int count_insns(void *ctx, const struct htm_core_insn *insn, size_t nr)
 {
-	const struct htm_core_insn *first = insn, *end = insn + nr;
-	struct core_stat *stat = ctx;
 	int err = 0;
 
-	for (; !err && insn < end; insn++) {
-		if ((insn->ip.phys ^ first->ip.phys) >= HTM_CORE_LINE_SIZE ||
-		    insn->msr != first->msr) {
-			err = count_run(stat, first, insn - first);
-			first = insn;
-		}
-		if (insn->branch)
-			count_branch(stat, insn);
-		if (insn->nr_data)
-			err = err ?: count_access(stat, insn);
+	for (size_t i = 0; !err && i < nr; i += MAX_BATCH)
+		err = count_batch(ctx, insn + i, min_t(size_t, nr - i, MAX_BATCH));
+	return err;
+}
+
+/* The branches that have the bit @kind of enum htm_branch */
+static u64 nr_branches(const struct core_stat *stat, unsigned int kind, bool taken_only)
+{
+	u64 sum = 0;
+
+	for (unsigned int bits = 0; bits < ARRAY_SIZE(stat->branches[0]); bits++) {
+		if (bits & kind)
+			sum += stat->branches[1][bits] + (taken_only ? 0 : stat->branches[0][bits]);
 	}
-	return err ?: count_run(stat, first, end - first);
+	return sum;
 }
 
 static void print_footprint(struct htm_sheet *sheet, const char *key,
@@ -164,20 +218,21 @@ static void print_instructions(struct htm_sheet *sheet, struct core_stat *stat, 
 		[HTM_MODE_HYPERVISOR] = "hypervisor",
 		[HTM_MODE_UNKNOWN] = "unknown",
 	};
+	u64 branches = nr_branches(stat, HTM_BRANCH, false);
 
 	htm_sheet__begin_section(sheet, "instructions", total);
 	htm_sheet__count(sheet, "total", total);
 	htm_sheet__count(sheet, "loads", stat->loads);
 	htm_sheet__count(sheet, "stores", stat->stores);
-	htm_sheet__count(sheet, "branches", stat->branches);
+	htm_sheet__count(sheet, "branches", branches);
 	htm_sheet__end_section(sheet);
 
-	htm_sheet__begin_section(sheet, "branches", stat->branches);
-	htm_sheet__count(sheet, "conditional", stat->conditional);
-	htm_sheet__count(sheet, "taken", stat->taken);
-	htm_sheet__count(sheet, "calls", stat->calls);
-	htm_sheet__count(sheet, "returns", stat->returns);
-	htm_sheet__count(sheet, "system_calls", stat->syscalls);
+	htm_sheet__begin_section(sheet, "branches", branches);
+	htm_sheet__count(sheet, "conditional", nr_branches(stat, HTM_BRANCH_CONDITIONAL, false));
+	htm_sheet__count(sheet, "taken", nr_branches(stat, HTM_BRANCH, true));
+	htm_sheet__count(sheet, "calls", nr_branches(stat, HTM_BRANCH_CALL, true));
+	htm_sheet__count(sheet, "returns", nr_branches(stat, HTM_BRANCH_RETURN, true));
+	htm_sheet__count(sheet, "system_calls", nr_branches(stat, HTM_BRANCH_SYSCALL, true));
 	htm_sheet__end_section(sheet);
 
 	htm_sheet__begin_section(sheet, "by_mode", total);
@@ -188,8 +243,8 @@ static void print_instructions(struct htm_sheet *sheet, struct core_stat *stat, 
 	htm_sheet__end_section(sheet);
 
 	htm_ranking__print(&stat->partitions, sheet, "by_partition");
-	print_footprint(sheet, "code_footprint", &stat->footprints[CODE]);
-	print_footprint(sheet, "data_footprint", &stat->footprints[DATA]);
+	print_footprint(sheet, "code_footprint", &stat->code);
+	print_footprint(sheet, "data_footprint", &stat->data);
 }
 
 static void print_buffer(struct htm_sheet *sheet, const struct htm_stream *stream,
@@ -218,21 +273,23 @@ int htm_stat__core(struct htm_sheet *sheet, const struct htm_stream *stream)
 	if (!stat)
 		return -ENOMEM;
 	stat->map = stream->rec->map;
-	stat->runs = (struct htm_counts){ .fn = name_partition, .ctx = stat, .words = 1 };
+	stat->spaces = (struct htm_counts){ .fn = name_partition, .ctx = stat, .words = 1 };
 	htm_ranking__init(&stat->partitions);
-	htm_tally__init(&stat->tally);
+	htm_tally__init(&stat->code.tally);
+	htm_tally__init(&stat->data.tally);
 
-	err = htm_core__decode(stream, &sink, &totals) ?: htm_counts__flush(&stat->runs) ?:
-	      htm_tally__walk(&stat->tally, add_line, stat);
+	err = htm_core__decode(stream, &sink, &totals) ?: count_space(stat) ?:
+	      htm_counts__flush(&stat->spaces) ?: add_up(&stat->code) ?: add_up(&stat->data);
 	if (!err) {
 		print_buffer(sheet, stream, &totals);
 		print_instructions(sheet, stat, totals.insns);
 		htm_sheet__end_target(sheet);
 	}
 
-	htm_counts__reset(&stat->runs);
+	htm_counts__reset(&stat->spaces);
 	htm_ranking__exit(&stat->partitions);
-	htm_tally__exit(&stat->tally);
+	htm_tally__exit(&stat->code.tally);
+	htm_tally__exit(&stat->data.tally);
 	free(stat);
 	return err;
 }
