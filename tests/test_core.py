@@ -104,7 +104,9 @@ def test_an_interrupt_right_after_a_branch(perf):
         ("iret", K["timer"], K["helper"]),
         ("return", K["helper"], 0), ("hw int", K["helper"], K["timer"]),
         ("iret", K["timer"], K["worker"] + 4)]
-    assert chains(perf)[-1] == ["lpar-7", "worker"]
+    assert [chain[1:] for chain in chains(perf)] == [
+        ["worker"], ["timer", "helper", "worker"], ["helper", "worker"], ["timer", "worker"],
+        ["worker"]]
 
 
 def test_call_chains_run_through_system_calls_and_interrupts(perf):

@@ -18,7 +18,7 @@ SOURCE = """
     .text
     .type {0}, @function
 {0}: nop; nop; li 3, {1}; {2}
-    nop
+    bctr
     .size {0}, . - {0}
 """
 PROGRAMS = {"alpha": (1, "bctrl"), "beta": (2, "bctrl"), "library": (3, "sc")}
@@ -127,6 +127,17 @@ def test_a_child_has_its_parents_maps_and_may_have_another_name(perf, files):
     for name, comm in ("alpha", "alpha"), ("child", "lpar-7"):
         record(perf, files, run("alpha"), more=lambda recording: fork(recording, name))
         assert perf.rows() == {(comm, "alpha_main"): 3}
+
+
+def test_each_process_wakes_up_with_its_own_stack(perf, files):
+    """Each sleeps in the library. An interrupt in the kernel never returns, as in a restart."""
+    def sleep(name):
+        return call_library(name) + "sc {system_call}; mode kernel; nop;" + TIMER \
+            + "bl {_switch}; blr;"
+
+    wake = f"rfid {SHARED + 16}; mode user; bctr {TEXT};" + run("alpha")
+    record(perf, files, sleep("alpha") + f"rfid {TEXT};" + sleep("beta") + wake)
+    assert chains(perf)[-4] == ["alpha", "library_main", "alpha_main"]
 
 
 def test_the_kernel_works_for_a_process_until_it_switches(perf, files):

@@ -138,7 +138,7 @@ static void follow_branch(struct htm_flow *flow, const struct htm_core_insn *ins
 		/* A kernel also uses these to change its own state. */
 		if (to_place->context != flow->place.context ||
 		    to_place->cpumode != flow->place.cpumode ||
-		    htm_stack__ends_entry(&flow->stack, to, to_place->context))
+		    htm_stack__entry_for(&flow->stack, to, to_place->context))
 			htm_stack__resume(&flow->stack, to, to_place->context);
 	} else if (insn->branch & HTM_BRANCH_CALL) {
 		push(flow, HTM_FRAME_CALL, insn->ip.ea + 4);
@@ -150,16 +150,28 @@ static void follow_branch(struct htm_flow *flow, const struct htm_core_insn *ins
 	flow->chain_version++;
 }
 
-/* @due is the instruction that was put off, or 0 if @insn left that open. */
-static int interrupt(struct htm_flow *flow, const struct htm_core_insn *insn, u64 due,
+/* An address in the function that runs after a branch of unknown outcome; 0 if none is known */
+static u64 function_after(const struct htm_flow *flow, const struct htm_core_insn *insn,
+			  unsigned int outcome)
+{
+	const struct htm_stack *stack = &flow->stack;
+
+	if (!(outcome & HTM_TAKEN) || !(insn->branch & (HTM_BRANCH_CALL | HTM_BRANCH_RETURN)))
+		return insn->ip.ea;
+	if (insn->branch & HTM_BRANCH_CALL || !stack->depth)
+		return 0;
+	return stack->frames[stack->depth - 1].addr;
+}
+
+/* @due is the instruction that was put off, or 0 if @insn left that open. @near then stands in. */
+static int interrupt(struct htm_flow *flow, const struct htm_core_insn *insn, u64 due, u64 near,
 		     const struct htm_place *to_place)
 {
 	bool to_user = to_place->cpumode == PERF_RECORD_MISC_USER;
-	u64 from = due ?: insn->ip.ea;
-	int err = jump(flow, to_place, NULL, from, insn[1].ip.ea,
+	int err = jump(flow, to_place, NULL, due ?: insn->ip.ea, insn[1].ip.ea,
 		       PERF_IP_FLAG_ASYNC | (to_user ? 0 : FLAGS_INTERRUPT));
 
-	push(flow, due ? HTM_FRAME_INTERRUPT : HTM_FRAME_BLIND_INTERRUPT, from);
+	push(flow, due ? HTM_FRAME_INTERRUPT : HTM_FRAME_BLIND_INTERRUPT, due ?: near);
 	/* No interrupt leads to user mode, so this one is over and was not traced. */
 	if (to_user)
 		htm_stack__resume(&flow->stack, insn[1].ip.ea, to_place->context);
@@ -173,6 +185,7 @@ static int follow(struct htm_flow *flow, const struct htm_core_insn *insn,
 	unsigned int outcome = htm_core_insn__outcome(insn);
 	bool interrupted = outcome & HTM_INTERRUPTED;
 	u64 due = insn->branch ? 0 : insn->ip.ea + htm_core_insn__size(insn);
+	u64 near = interrupted ? function_after(flow, insn, outcome) : 0;
 
 	if (outcome & HTM_TAKEN) {
 		const struct htm_place *place = interrupted ? &flow->place : to_place;
@@ -188,7 +201,7 @@ static int follow(struct htm_flow *flow, const struct htm_core_insn *insn,
 			return err;
 		follow_branch(flow, insn, due, place);
 	}
-	return interrupted ? interrupt(flow, insn, due, to_place) : 0;
+	return interrupted ? interrupt(flow, insn, due, near, to_place) : 0;
 }
 
 int htm_flow__step(struct htm_flow *flow, const struct htm_core_insn *insn)
@@ -254,7 +267,8 @@ static void build_chain(struct htm_flow *flow)
 	while (callers--) {
 		u64 before = context;
 
-		frame--;
+		if (!(--frame)->addr)
+			continue;
 		context = chain_context(frame->cpumode, (pid_t)frame->context == flow->place.tid);
 		if (context != before)
 			chain->ips[chain->nr++] = context;

@@ -273,15 +273,13 @@ static int add_user(struct htm_placer *placer, const struct htm_place *place,
 
 static void look_for_switch(struct htm_placer *placer)
 {
-	struct map *map = NULL;
-	struct symbol *sym = machine__find_kernel_symbol_by_name(placer->synth->machine, "_switch",
-								 &map);
+	struct map *map = machine__kernel_map(placer->synth->machine);
+	struct symbol *sym = map ? map__find_symbol_by_name(map, "_switch") : NULL;
 
 	if (sym) {
 		placer->switch_start = map__unmap_ip(map, sym->start);
 		placer->switch_size = symbol__size(sym);
 	}
-	map__put(map);
 	placer->looked_for_switch = true;
 }
 

@@ -79,12 +79,15 @@ static struct htm_asleep *find_asleep(struct htm_stack *stack, u64 to, u32 conte
 
 void htm_stack__switch(struct htm_stack *stack)
 {
-	const struct htm_frame *entry = htm_stack__entry(stack);
+	const struct htm_frame *entry = stack->frames, *end = entry + stack->depth;
 	struct htm_asleep *asleep;
 	size_t depth, same = 1;
 
+	/* A task is known again when it leaves the kernel, so keep what lies outside. */
+	while (entry < end && entry->kind == HTM_FRAME_CALL)
+		entry++;
 	stack->depth = 0;
-	if (!entry)
+	if (entry == end)
 		return;
 	depth = entry + 1 - stack->frames;
 
@@ -106,19 +109,25 @@ void htm_stack__switch(struct htm_stack *stack)
 	asleep->sleepers = 1;
 }
 
-bool htm_stack__ends_entry(const struct htm_stack *stack, u64 to, u32 context)
+/* Inner entries may never end: Linux restarts its way out when that is interrupted. */
+const struct htm_frame *htm_stack__entry_for(const struct htm_stack *stack, u64 to, u32 context)
 {
-	const struct htm_frame *entry = htm_stack__entry(stack);
+	for (size_t i = stack->depth; i--; ) {
+		const struct htm_frame *frame = &stack->frames[i];
 
-	return entry && resumes_at(entry, to, context);
+		if (frame->kind != HTM_FRAME_CALL && resumes_at(frame, to, context))
+			return frame;
+	}
+	return NULL;
 }
 
 void htm_stack__resume(struct htm_stack *stack, u64 to, u32 context)
 {
+	const struct htm_frame *entry = htm_stack__entry_for(stack, to, context);
 	struct htm_asleep *asleep;
 
-	if (htm_stack__ends_entry(stack, to, context)) {
-		stack->depth = htm_stack__entry(stack) - stack->frames;
+	if (entry) {
+		stack->depth = entry - stack->frames;
 		return;
 	}
 

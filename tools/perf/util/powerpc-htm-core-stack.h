@@ -17,7 +17,7 @@ enum htm_frame_kind {
 	HTM_FRAME_CALL,
 	HTM_FRAME_SYSCALL,
 	HTM_FRAME_INTERRUPT,
-	/* It came right after a branch whose outcome is unknown. @addr is that branch. */
+	/* It came right after a branch whose outcome is unknown. @addr is a hint, or 0. */
 	HTM_FRAME_BLIND_INTERRUPT,
 };
 
@@ -53,8 +53,8 @@ void htm_stack__return(struct htm_stack *stack, u64 to);
 /* The innermost system call or interrupt, or NULL */
 const struct htm_frame *htm_stack__entry(const struct htm_stack *stack);
 
-/* Whether going on at @to in @context would end the innermost system call or interrupt */
-bool htm_stack__ends_entry(const struct htm_stack *stack, u64 to, u32 context);
+/* The one that going on at @to in @context would end, or NULL */
+const struct htm_frame *htm_stack__entry_for(const struct htm_stack *stack, u64 to, u32 context);
 
 /* Goes on at @to in @context, with the stack that was left there, if any. */
 void htm_stack__resume(struct htm_stack *stack, u64 to, u32 context);

@@ -172,10 +172,11 @@ struct evsel *htm_synth__add_event(struct htm_synth *synth, const char *name,
 		return NULL;
 	}
 
-	/* Perf wants these to be alike in all events of a file. */
+	/* Perf wants most of these alike in all events, and warns if a kernel has no map. */
 	attr.size = sizeof(attr);
 	attr.sample_id_all = first->core.attr.sample_id_all;
 	attr.read_format = first->core.attr.read_format;
+	attr.exclude_kernel = first->core.attr.exclude_kernel;
 	attr.sample_type |= PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
 			    PERF_SAMPLE_PERIOD;
 
