@@ -78,7 +78,7 @@ def test_terminal_gets_colour_and_its_width(perf, args, env, colored):
     os.close(theirs)
     text = ""
     with open(ours) as terminal:
-        while "left out" not in text:
+        while "in a cell" not in text:
             text += terminal.readline()
     assert ("\033[" in text) == colored
     assert rows(re.sub("\033.*?m", "", text)) == [("0x0", "|" + "+" * 45)]

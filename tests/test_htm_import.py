@@ -67,6 +67,7 @@ def test_nest_dump_becomes_a_report(perf, packing, piped):
 def test_addresses_stay_physical_without_a_map(perf, options):
     result = perf.run("htm", "import", *P9, *options, "-", input=bytes(NEST))
     assert "physical" in result.stderr
+    assert "restricted" not in perf.report().stderr
     assert perf.rows() == NEST.rows(MemoryMap([]))
     dump = perf.run("script", "-D").stdout
     assert "phys:0x" in dump and "addr:0x" not in dump

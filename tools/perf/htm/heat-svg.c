@@ -11,14 +11,14 @@
 #include "number.h"
 
 /* In pixels. */
-#define PLOT_LEFT	200
+#define PLOT_LEFT	180
 #define PLOT_WIDTH	840
-#define PLOT_HEIGHT	400	/* to aim for */
+#define PLOT_HEIGHT	480	/* to aim for */
 #define LEGEND_LEFT	(PLOT_LEFT + PLOT_WIDTH + 20)
 #define WIDTH		(LEGEND_LEFT + 170)
-#define HEAD_HEIGHT	64
+#define HEAD_HEIGHT	72
 #define FOOT_HEIGHT	56
-#define LINE_HEIGHT	14
+#define LINE_HEIGHT	12
 #define KEY_HEIGHT	18
 #define LEGEND_HEIGHT	((HTM_HEAT_LEVELS + 4) * KEY_HEIGHT)
 #define GAP_HEIGHT	3
@@ -32,16 +32,12 @@ static const char * const colors[HTM_HEAT_LEVELS] = {
 
 static int row_height(const struct htm_heat *heat)
 {
-	return clamp(PLOT_HEIGHT / (int)heat->nr_rows, 6, 24);
+	return clamp(PLOT_HEIGHT / (int)heat->nr_rows, 6, 16);
 }
 
 static int plot_height(const struct htm_heat *heat)
 {
-	int height = heat->nr_rows * row_height(heat);
-
-	for (unsigned int row = 0; row < heat->nr_rows; row++)
-		height += htm_heat__gap_before(heat, row) * GAP_HEIGHT;
-	return height;
+	return heat->nr_rows * row_height(heat) + htm_heat__nr_gaps(heat) * GAP_HEIGHT;
 }
 
 static int panel_height(const struct htm_heat *heat)
@@ -76,7 +72,7 @@ static void write_row(const struct htm_heat *heat, unsigned int row, int y, FILE
 
 static void write_rows(const struct htm_heat *heat, FILE *out)
 {
-	int height = row_height(heat), y = 0, labelled = -LINE_HEIGHT;
+	int height = row_height(heat), y = 0, labelled = -2 * LINE_HEIGHT;
 	char label[HTM_HEAT_TEXT_SIZE];
 
 	for (unsigned int row = 0; row < heat->nr_rows; row++, y += height) {
@@ -108,7 +104,7 @@ static void write_axes(const struct htm_heat *heat, FILE *out)
 	int bottom = plot_height(heat);
 
 	fprintf(out, "<path class=\"axis\" d=\"M0 0V%dH%d\"/>\n", bottom, PLOT_WIDTH);
-	fprintf(out, "<text class=\"end\" x=\"-7\" y=\"-10\">%s</text>\n", heat->address);
+	fprintf(out, "<text class=\"end\" x=\"-7\" y=\"-8\">%s</text>\n", heat->address);
 
 	for (u64 mark = 0; mark < heat->length; mark += distance) {
 		int x = PLOT_WIDTH * mark / (heat->nr_columns * heat->column_size);
@@ -132,7 +128,7 @@ static void write_legend(const struct htm_heat *heat, FILE *out)
 	char label[HTM_HEAT_TEXT_SIZE];
 	int y = 0;
 
-	fprintf(out, "<g transform=\"translate(%d)\"><text y=\"-10\">%s in a cell</text>\n",
+	fprintf(out, "<g transform=\"translate(%d)\"><text y=\"-8\">%s in a cell</text>\n",
 		LEGEND_LEFT - PLOT_LEFT, heat->counted);
 	for (unsigned int level = heat->nr_levels; level--; y += KEY_HEIGHT) {
 		htm_heat__level_label(heat, level, label);
@@ -140,10 +136,13 @@ static void write_legend(const struct htm_heat *heat, FILE *out)
 	}
 	write_key(BACKGROUND, "0", y, out);
 
-	y += 2 * KEY_HEIGHT;
-	fprintf(out, "<path class=\"gap\" d=\"M0 %d.5h20\"/>", y - 4);
-	fprintf(out, "<text x=\"27\" y=\"%d\">unused addresses,</text>", y);
-	fprintf(out, "<text x=\"27\" y=\"%d\">left out</text></g>\n", y + LINE_HEIGHT);
+	if (htm_heat__nr_gaps(heat)) {
+		y += 2 * KEY_HEIGHT;
+		fprintf(out, "<path class=\"gap\" d=\"M0 %d.5h20\"/>", y - 4);
+		fprintf(out, "<text x=\"27\" y=\"%d\">unused addresses,</text>", y);
+		fprintf(out, "<text x=\"27\" y=\"%d\">left out</text>", y + KEY_HEIGHT - 4);
+	}
+	fputs("</g>\n", out);
 }
 
 static void write_panel(const struct htm_heat *heat, int top, FILE *out)
@@ -152,8 +151,8 @@ static void write_panel(const struct htm_heat *heat, int top, FILE *out)
 
 	htm_heat__scale_label(heat, scale);
 	fprintf(out, "<g transform=\"translate(%d %d)\">\n", PLOT_LEFT, top + HEAD_HEIGHT);
-	fprintf(out, "<text class=\"head\" y=\"-30\">%s</text>\n", heat->title);
-	fprintf(out, "<text y=\"-10\">%s</text>\n", scale);
+	fprintf(out, "<text class=\"head\" y=\"-44\">%s</text>\n", heat->title);
+	fprintf(out, "<text y=\"-26\">%s</text>\n", scale);
 	write_rows(heat, out);
 	write_axes(heat, out);
 	write_legend(heat, out);

@@ -110,7 +110,9 @@ static void print_legend(const struct htm_heat *heat, int width, bool color)
 		printf(" %s", label);
 		used += len;
 	}
-	puts("\n~ unused addresses before this row are left out");
+	putchar('\n');
+	if (htm_heat__nr_gaps(heat))
+		puts("~ unused addresses before this row are left out");
 }
 
 void htm_heat__print(const struct htm_heat *heat, unsigned int width, bool color)

@@ -212,6 +212,15 @@ bool htm_heat__gap_before(const struct htm_heat *heat, unsigned int row)
 				 heat->rows[row]->start - 1);
 }
 
+unsigned int htm_heat__nr_gaps(const struct htm_heat *heat)
+{
+	unsigned int nr = 0;
+
+	for (unsigned int row = 0; row < heat->nr_rows; row++)
+		nr += htm_heat__gap_before(heat, row);
+	return nr;
+}
+
 int htm_heat__row_label(const struct htm_heat *heat, unsigned int row, char *buf)
 {
 	const struct htm_heat_row *r = heat->rows[row];
@@ -234,10 +243,11 @@ int htm_heat__level_label(const struct htm_heat *heat, unsigned int level, char 
 
 int htm_heat__scale_label(const struct htm_heat *heat, char *buf)
 {
-	return scnprintf(buf, HTM_HEAT_TEXT_SIZE, "%s %s; a cell is %s by %s %s",
+	return scnprintf(buf, HTM_HEAT_TEXT_SIZE, "%s %s; a cell is %s by %s %.*s",
 			 htm_number__count(heat->total).str, heat->counted,
 			 htm_number__size(heat->row_size).str,
-			 htm_number__count(heat->column_size).str, heat->position);
+			 htm_number__count(heat->column_size).str,
+			 (int)strlen(heat->position) - (heat->column_size == 1), heat->position);
 }
 
 u64 htm_heat__mark_distance(const struct htm_heat *heat, unsigned int max_marks)

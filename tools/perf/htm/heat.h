@@ -77,6 +77,7 @@ unsigned int htm_heat__shade(const struct htm_heat *heat, unsigned int level);
 
 /* Were unused addresses squeezed out between row @row and the one before it? */
 bool htm_heat__gap_before(const struct htm_heat *heat, unsigned int row);
+unsigned int htm_heat__nr_gaps(const struct htm_heat *heat);
 
 /* Texts that all drawings share. Each returns its length. */
 #define HTM_HEAT_TEXT_SIZE	160

@@ -356,7 +356,8 @@ static int import_trace(struct import *im, const char *output)
 	pr_info("htm: wrote %s: %s of %s trace as %s%s\n", im->out.name,
 		htm_number__size(im->trace_size).str, htm_type__name(im->type),
 		htm_config__name(im->config, name),
-		im->map ? "" : ". Without --map, its addresses stay physical.");
+		im->map || im->type != HTM_TYPE_NEST ? "." :
+		". Without --map, its addresses stay physical.");
 	return 0;
 }
 

@@ -61,6 +61,8 @@ static int add_evsel(struct htm_writer *w, unsigned int target)
 		.sample_period = 1,
 		.sample_type = MAP_SAMPLE_TYPE,
 		.sample_id_all = 1,
+		/* Or perf report would blame kptr_restrict for the lack of a kernel map. */
+		.exclude_kernel = !!(w->reference & HTM_REFERENCE_IMPORTED),
 	};
 	struct evsel *evsel;
 
