@@ -28,14 +28,17 @@ check-series: series
 
 check-build-%:
 	@$(call perf-make,check-$*,-C $(B)/check/linux/tools/perf $(QUICK) $(variant-$*) \
-		$(B)/obj/check-$*/perf)
+		NO_SHELLCHECK=1 $(B)/obj/check-$*/perf)
 
 # An installed perf has every feature that this machine can build, so it is a build of its own.
 # Rust gives it only a test workload, which ar can't archive where clang is older than rustc.
 prefix ?= $(HOME)
 DEB_PREFIX := /usr/lib/htmperf
-install-perf = $(call perf-make,install,prefix='$(abspath $1)' DESTDIR='$2' \
-	       NO_RUST=1 KBUILD_BUILD_TIMESTAMP=now install-bin install-man)
+install-make = $(call perf-make,install,prefix='$(abspath $1)' DESTDIR='$2' NO_RUST=1 $3)
+# asciidoc needs the distribution's Python, and a package may depend on no other.
+SYSTEM_FIRST = export PATH="/usr/bin:$$PATH"
+install-perf = $(call install-make,$1,$2,install-bin) && $(SYSTEM_FIRST) && \
+	       $(call install-make,$1,$2,KBUILD_BUILD_TIMESTAMP=now install-man)
 
 install: tree
 	@scripts/need install
@@ -45,5 +48,5 @@ install: tree
 deb: tree
 	@scripts/need install deb
 	@rm -rf $(B)/deb
-	@$(call install-perf,$(DEB_PREFIX),$(B)/deb/root)
+	@$(SYSTEM_FIRST) && $(call install-perf,$(DEB_PREFIX),$(B)/deb/root)
 	@scripts/make-deb $(B)/deb $(DEB_PREFIX)
