@@ -63,6 +63,7 @@ def in_guest(source: Input, commands: list[str]) -> list[Cost]:
         bash -c 'TIMEFORMAT=%R; time {command} >/dev/null 2>&1'
         [ $(stat -c %s /out/* | sort -n | tail -1) -ge $(stat -c %s /in/trace) ]
     """ for command in commands)
+    gib = 2 + (6 * (source.dir / "trace").stat().st_size >> 30)
     result = vm.run(f"""
         set -e
         export PERF_CONFIG=/in/no-export
@@ -72,8 +73,7 @@ def in_guest(source: Input, commands: list[str]) -> list[Cost]:
         cd /out
         hypervisor map /in/translation
         {runs * 2}
-    """, source.dir, memory=f"{1024 + (6 * (source.dir / 'trace').stat().st_size >> 20)}M",
-                    timeout=1800)
+    """, source.dir, memory=f"{gib}G", timeout=1800)
     if result.status:
         raise Failure(f"{commands} in the guest:\n{result.stderr}")
     seconds = list(map(float, result.stderr.split()))
