@@ -224,30 +224,34 @@ static void decode_access(struct htm_core_addr *data, u64 ea, u64 page)
 	data->phys = DATA_PAGE(page) + PAGE_OFFSET(ea);
 }
 
-/* Fills a record, but for its accesses. */
+/* Branches have the primary opcodes 16 to 19. */
+static bool may_branch(u64 head)
+{
+	return HEAD_PREDECODED(head) | (htm_bits64(head, 0, 3) == HTM_OP_BC >> 2);
+}
+
+static __always_inline void decode_branch(struct htm_core_insn *insn, u64 head)
+{
+	u32 word = HEAD_PREDECODED(head) ? htm_predecode__undo(insn->word, insn->ip.ea) : insn->word;
+
+	if (htm_insn__opcode(word) == HTM_OP_XL && XL_IS_BRANCH(word))
+		word &= ~XL_RESERVED;
+	insn->word = word;
+	insn->branch = htm_insn__branch(word);
+}
+
+/* Fills a record, but for its accesses and as if it were no branch. */
 static __always_inline void fill_insn(struct htm_core_insn *insn, struct htm_core_addr line,
 				      u64 head, u16 msr, u64 offset)
 {
-	u64 ip = line.ea + 4 * HEAD_INDEX(head);
-	u32 word = htm_bits64(head, 0, 31);
-
-	insn->ip.ea = ip;
+	insn->ip.ea = line.ea + 4 * HEAD_INDEX(head);
 	insn->ip.phys = line.phys + 4 * HEAD_INDEX(head);
 	insn->offset = offset;
+	insn->word = htm_bits64(head, 0, 31);
 	insn->prefix = 0;
 	insn->msr = msr;
 	insn->branch = 0;
 	insn->last = false;
-
-	/* Branches have the primary opcodes 16 to 19. */
-	if (HEAD_PREDECODED(head) || htm_bits32(word, 0, 3) == HTM_OP_BC >> 2) {
-		if (HEAD_PREDECODED(head))
-			word = htm_predecode__undo(word, ip);
-		if (htm_insn__opcode(word) == HTM_OP_XL && XL_IS_BRANCH(word))
-			word &= ~XL_RESERVED;
-		insn->branch = htm_insn__branch(word);
-	}
-	insn->word = word;
 }
 
 /* Accepts the next @nr records of the batch. */
@@ -283,6 +287,8 @@ static void decode_insn(struct htm_core_decoder *d, u16 msr)
 	struct htm_core_insn *insn = &d->batch[d->nr];
 
 	fill_insn(insn, d->line, head, msr, d->packet_offset);
+	if (may_branch(head))
+		decode_branch(insn, head);
 
 	/* After a gap, the old line holds only if execution goes on where it left off. */
 	if (!d->line_known && d->line.ea)
@@ -424,8 +430,10 @@ static bool no_stamp_follows(const u8 *p)
 static size_t decode_plain(struct htm_core_decoder *d, const u8 *buf, size_t size)
 {
 	struct htm_core_insn *first = &d->batch[d->nr], *insn = first;
+	struct htm_core_insn *branches[BATCH];
 	struct htm_core_addr line = d->line;
 	u64 offset = d->offset;
+	size_t nr_branches = 0;
 	const u8 *p = buf;
 
 	if (d->nr_packet || !d->line_known || size < PLAIN_MAX_SIZE)
@@ -447,11 +455,17 @@ static size_t decode_plain(struct htm_core_decoder *d, const u8 *buf, size_t siz
 		}
 
 		/* Filling in an access that isn't there is cheaper than asking. */
-		insn->nr_data = HEAD_OPERANDS(head);
 		decode_access(&insn->data[0], word_at(p, 2), word_at(p, 3));
-		fill_insn(insn++, line, head, STATE_MSR(word_at(p, 1)), offset + (p - buf));
+		fill_insn(insn, line, head, STATE_MSR(word_at(p, 1)), offset + (p - buf));
+		insn->nr_data = HEAD_OPERANDS(head);
+		branches[nr_branches] = insn++;
+		nr_branches += may_branch(head);
 		p += (1 + HEAD_OPERANDS(head)) * 2 * WORD_SIZE;
 	}
+
+	/* A test for branches in the loop above would be mispredicted for each. */
+	for (size_t i = 0; i < nr_branches; i++)
+		decode_branch(branches[i], word_at(buf + (branches[i]->offset - offset), 0));
 
 	if (p > buf) {
 		d->line = line;
