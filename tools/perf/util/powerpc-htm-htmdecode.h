@@ -5,17 +5,13 @@
 #ifndef __PERF_POWERPC_HTM_HTMDECODE_H
 #define __PERF_POWERPC_HTM_HTMDECODE_H
 
-#include <errno.h>
-
 #include "powerpc-htm-decoder/lines.h"
-#include "powerpc-htm-stream.h"
-
-/* The program can't be run, and so has printed nothing. */
-#define HTM_NO_DECODER		(-ENOEXEC)
+#include "powerpc-htm-nest.h"
 
 /*
  * Gives @fn the program's text as it comes. Returns 0 only if that was all of
- * it. Says why it fails, unless @fn or Ctrl-C made it.
+ * it, and HTM_NO_DECODER if the program can't be run.
+ * Says why it fails, unless @fn or Ctrl-C made it.
  */
 int htm_htmdecode__run(const struct htm_stream *stream, htm_lines_fn fn, void *ctx);
 

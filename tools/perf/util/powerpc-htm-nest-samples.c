@@ -11,7 +11,6 @@
 #include <linux/zalloc.h>
 
 #include "event.h"
-#include "powerpc-htm-htmdecode.h"
 #include "powerpc-htm-nest.h"
 #include "powerpc-htm-nest-count.h"
 #include "powerpc-htm-nest-memory.h"
@@ -27,7 +26,6 @@ struct htm_nest_samples {
 	struct htm_nest_memory	*memory;	/* NULL for "htm" samples */
 	struct perf_sample	sample;
 	struct htm_nest_raw	raw;
-	bool			has_other_samples;
 	u64			shown, foreign, unmapped;
 
 	pid_t			unmapped_thread;
@@ -103,20 +101,6 @@ static int take_accesses(void *ctx, const struct htm_nest_access *access, size_t
 	return err;
 }
 
-/* Whether the user can be given something even without htmdecode */
-static bool has_more_to_show(const struct htm_nest_samples *s)
-{
-	/* The output would lose the trace, and have nothing in its place. */
-	if (s->synth->opts.inject)
-		return false;
-
-	htm_recording__for_each_stream(s->synth->rec, stream) {
-		if (stream->type == HTM_TYPE_CORE)
-			return true;
-	}
-	return s->has_other_samples;
-}
-
 static int decode_streams(struct htm_nest_samples *s, unsigned int options)
 {
 	htm_recording__for_each_stream(s->synth->rec, stream) {
@@ -126,7 +110,7 @@ static int decode_streams(struct htm_nest_samples *s, unsigned int options)
 			continue;
 		err = htm_nest__decode(stream, options, take_accesses, s, NULL);
 		if (err)
-			return err == HTM_NO_DECODER && has_more_to_show(s) ? 0 : err;
+			return err;
 	}
 	return 0;
 }
@@ -152,10 +136,9 @@ int htm_nest_samples__deliver(struct htm_nest_samples *s)
 int htm_nest_samples__event(struct htm_nest_samples *s, union perf_event *event,
 			    struct perf_sample *sample)
 {
-	if (event->header.type != PERF_RECORD_SAMPLE)
+	if (!s->memory || event->header.type != PERF_RECORD_SAMPLE)
 		return 0;
-	s->has_other_samples = true;
-	return s->memory ? htm_nest_memory__sample(s->memory, sample) : 0;
+	return htm_nest_memory__sample(s->memory, sample);
 }
 
 struct htm_nest_samples *htm_nest_samples__new(struct htm_synth *synth)

@@ -32,7 +32,7 @@ int htm_nest__read(const struct htm_stream *stream, unsigned int options, htm_ne
 	if (stream->rec->processor == HTM_PROCESSOR_POWER8) {
 		htm_notice("%s: this is a POWER8 nest trace, which perf can't decode. 'perf htm export' gives its bytes to other tools.",
 			   stream->name);
-		return -EOPNOTSUPP;
+		return HTM_NO_DECODER;
 	}
 	/* POWER9's layout would give plausible, wrong addresses for any other processor. */
 	if (stream->rec->processor != HTM_PROCESSOR_POWER9)

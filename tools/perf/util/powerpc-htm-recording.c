@@ -181,8 +181,11 @@ static int spool(struct htm_reader *r, struct htm_extent *extent)
 
 	extent->offset = r->spooled;
 	while (left && !err && !session_done()) {
-		ssize_t n = read(perf_data__fd(rec->session->data), buf,
-				 min_t(u64, left, sizeof(buf)));
+		struct perf_data *data = rec->session->data;
+		size_t size = min_t(u64, left, sizeof(buf));
+		/* Perf inject reads ahead through stdio. Only read() ends at Ctrl-C. */
+		ssize_t n = data->file.use_stdio ? perf_data__read(data, buf, size) :
+						   read(perf_data__fd(data), buf, size);
 
 		if (!n || (n < 0 && errno != EINTR))
 			break;

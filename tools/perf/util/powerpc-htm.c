@@ -17,6 +17,7 @@
 #include "powerpc-htm-core-samples.h"
 #include "powerpc-htm-dump.h"
 #include "powerpc-htm-export.h"
+#include "powerpc-htm-nest.h"
 #include "powerpc-htm-nest-samples.h"
 #include "powerpc-htm-recording.h"
 #include "powerpc-htm-synth.h"
@@ -95,14 +96,23 @@ static int take_event(void *ctx, union perf_event *event, struct perf_sample *sa
 
 static int deliver(struct powerpc_htm *htm, struct htm_recording *rec)
 {
+	const struct itrace_synth_opts *opts = rec->session->itrace_synth_opts;
+	/* All but report and annotate, whose output does not pass for the whole recording */
+	bool strict = opts->default_no_sample || opts->inject || opts == &htm->default_opts;
+	int err;
+
 	htm_recording__for_each_stream(rec, stream) {
 		if (stream->type != HTM_TYPE_NEST && stream->type != HTM_TYPE_CORE)
 			htm_notice("%s: the format of %s is not public, so it gives no samples. -D shows it raw.",
 				   stream->name,
 				   stream->type == HTM_TYPE_LLAT ? "an LLAT trace" : "this trace");
 	}
-	return (htm->nest ? htm_nest_samples__deliver(htm->nest) : 0) ?:
-	       (htm->core ? htm_core_samples__deliver(htm->core) : 0);
+
+	/* A nest trace that gave nothing, and said why, must not cost a report its other rows. */
+	err = htm->nest ? htm_nest_samples__deliver(htm->nest) : 0;
+	if (err && err != HTM_NO_DECODER)
+		return err;
+	return (htm->core ? htm_core_samples__deliver(htm->core) : 0) ?: strict ? err : 0;
 }
 
 static int ready(void *ctx, struct htm_recording *rec)

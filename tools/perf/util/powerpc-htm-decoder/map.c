@@ -109,7 +109,7 @@ size_t htm_map__nr_entries(const struct htm_map *map)
 	return map->nr_entries;
 }
 
-/* Returns false for an empty entry. One that would wrap ends where it would. */
+/* Returns false for an entry that maps nothing. One that would wrap ends where it would. */
 static bool parse_entry(const u8 *entry, struct htm_range *range)
 {
 	u64 size = get_unaligned_be64(entry + ENTRY_SIZE);
@@ -120,10 +120,9 @@ static bool parse_entry(const u8 *entry, struct htm_range *range)
 	range->partition = get_unaligned_be32(entry + ENTRY_PARTITION);
 
 	span = min(size - 1, ~range->first);
-	if (range->logical != NONE)
-		span = min(span, ~range->logical);
+	span = min(span, ~range->logical);
 	range->last = range->first + span;
-	return size;
+	return size && range->logical != NONE;
 }
 
 struct cursor {
@@ -211,8 +210,7 @@ static void claim(struct htm_map *map, u32 *skip, const struct htm_range *entry)
 		range->first = map->starts[i];
 		range->last = i < last ? map->starts[i + 1] - 1 : entry->last;
 		range->partition = entry->partition;
-		if (entry->logical != NONE)
-			range->logical = htm_range__logical(entry, range->first);
+		range->logical = htm_range__logical(entry, range->first);
 		skip[i] = 1;
 	}
 }
