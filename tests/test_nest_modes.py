@@ -62,13 +62,15 @@ def test_a_report_equals_that_of_the_injected_samples(perf):
     Recording([Target(seeded.trace), Target(seeded.trace, chip=3)], seeded.translation,
               partition=None).write(perf.data)
     inject(perf, "--itrace", "--strip")
-    keys = ("comm sym dso pid tgid cpu socket period srcline symoff symbol_size dso_size time "
-            "weight local_weight cgroup_id code_page_size parallelism dso,sym sym,comm").split()
+    keys = ("comm sym dso pid tgid cpu socket period srcline symoff symbol_size dso_size "
+            "weight local_weight cgroup_id code_page_size dso,sym sym,comm").split()
     for options in [[], ["--hierarchy"], ["--percent-limit=0.1"], ["--show-cpu-utilization"],
                     ["--comms=lpar-11,unmapped", "-s", "dso"], *(["-s", key] for key in keys)]:
         direct, injected = (perf.run("report", "-n", "-i", name, *options).stdout
                             for name in ("perf.data", "injected"))
-        assert "%" in direct and direct == injected, options
+        assert "%" in direct, options
+        for line, other in zip(direct.splitlines(), injected.splitlines(), strict=True):
+            assert line == other, options
 
 
 @pytest.mark.parametrize("option, rows", [

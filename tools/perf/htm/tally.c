@@ -149,13 +149,14 @@ static int merge(struct htm_tally *tally, htm_count_fn fn, void *ctx)
 
 int htm_tally__walk(struct htm_tally *tally, htm_count_fn fn, void *ctx)
 {
-	int err;
+	/* What is queued may yet fill the table. */
+	int err = htm_counts__drain(&tally->counts);
 
 	if (!tally->spill) {
 		tally->counts.fn = fn;
 		tally->counts.ctx = ctx;
 	}
-	err = htm_counts__flush(&tally->counts);
+	err = err ?: htm_counts__flush(&tally->counts);
 	if (err || !tally->spill)
 		return err;
 

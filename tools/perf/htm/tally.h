@@ -28,7 +28,7 @@ static inline int htm_tally__add(struct htm_tally *tally, u64 space, u64 address
 {
 	u64 key[] = { space, address };
 
-	return htm_counts__add(&tally->counts, key, 1);
+	return htm_counts__queue(&tally->counts, key);
 }
 
 /* Ends the counting, and gives @fn each { space, address } once, in ascending order. */

@@ -32,19 +32,23 @@ static size_t nr_entries(const struct htm_counts *counts)
 	return (counts->end - counts->entries) / (counts->words + 1);
 }
 
-/* The slot that holds @key, or else the free one that would */
-static u32 *find_slot(const struct htm_counts *counts, const u64 *key)
+static u32 first_slot(const struct htm_counts *counts, const u64 *key)
 {
-	u32 i, mask = (1U << counts->bits) - 1;
 	u64 hash = 0;
 
 	/* Addresses come in strides, which a multiplication alone leaves in clusters. */
-	for (i = 0; i < counts->words; i++) {
+	for (unsigned int i = 0; i < counts->words; i++) {
 		hash = (hash ^ key[i]) * GOLDEN_RATIO_64;
 		hash ^= hash >> 32;
 	}
+	return hash_64(hash, counts->bits);
+}
 
-	i = hash_64(hash, counts->bits);
+/* The slot that holds @key, or else the free one that would */
+static u32 *find_slot(const struct htm_counts *counts, const u64 *key)
+{
+	u32 i = first_slot(counts, key), mask = (1U << counts->bits) - 1;
+
 	while (counts->slots[i] &&
 	       !htm_counts__equal(entry(counts, counts->slots[i]), key, counts->words))
 		i = (i + 1) & mask;
@@ -75,8 +79,14 @@ static int grow(struct htm_counts *counts)
 	counts->bits = bits;
 	counts->entries = entries;
 	counts->end = entry(counts, nr + 1);
-	for (size_t number = 1; number <= nr; number++)
-		*find_slot(counts, entry(counts, number)) = number;
+	/* The keys all differ, so none needs comparing. */
+	for (size_t number = 1; number <= nr; number++) {
+		u32 i = first_slot(counts, entry(counts, number));
+
+		while (slots[i])
+			i = (i + 1) & ((1U << bits) - 1);
+		slots[i] = number;
+	}
 	return 0;
 }
 
@@ -112,6 +122,39 @@ int htm_counts__seek(struct htm_counts *counts, const u64 *key)
 	return 0;
 }
 
+int htm_counts__drain(struct htm_counts *counts)
+{
+	unsigned int words = counts->words, nr = counts->queued / words;
+	const u32 *slots[HTM_COUNTS_QUEUE_WORDS];
+	int err = 0;
+
+	counts->queued = 0;
+	if (counts->slots) {
+		for (unsigned int i = 0; i < nr; i++) {
+			slots[i] = &counts->slots[first_slot(counts, counts->queue + i * words)];
+			__builtin_prefetch(slots[i]);
+		}
+		for (unsigned int i = 0; i < nr; i++) {
+			const u64 *found = entry(counts, *slots[i] ?: 1);
+
+			__builtin_prefetch(found);
+			__builtin_prefetch(found + words);
+		}
+	}
+	for (unsigned int i = 0; i < nr && !err; i++)
+		err = __htm_counts__add(counts, counts->queue + i * words, words, 1);
+	return err;
+}
+
+int htm_counts__queue(struct htm_counts *counts, const u64 *key)
+{
+	for (unsigned int i = 0; i < counts->words; i++)
+		counts->queue[counts->queued++] = key[i];
+	if (counts->queued + counts->words <= HTM_COUNTS_QUEUE_WORDS)
+		return 0;
+	return htm_counts__drain(counts);
+}
+
 static int compare_keys(const void *left, const void *right)
 {
 	const u64 *a = left, *b = right;
@@ -122,7 +165,7 @@ static int compare_keys(const void *left, const void *right)
 
 int htm_counts__flush(struct htm_counts *counts)
 {
-	int err = 0;
+	int err = counts->queued ? htm_counts__drain(counts) : 0;
 
 	zfree(&counts->slots);
 	if (counts->sorted && counts->entries)
@@ -141,4 +184,5 @@ void htm_counts__reset(struct htm_counts *counts)
 	zfree(&counts->entries);
 	counts->end = NULL;
 	counts->next = NULL;
+	counts->queued = 0;
 }

@@ -13,6 +13,8 @@
 /* A result other than 0 stops the flush, and is passed on. */
 typedef int (*htm_count_fn)(void *ctx, const u64 *key, u64 count);
 
+#define HTM_COUNTS_QUEUE_WORDS	128
+
 /* Fill in the first part, and leave the rest zero. */
 struct htm_counts {
 	/*
@@ -30,6 +32,8 @@ struct htm_counts {
 	u64		*next;		/* the entry after the last one counted */
 	u32		*slots;		/* a hash table of entry numbers, from 1 */
 	unsigned int	bits;		/* of a slot's number */
+	unsigned int	queued;		/* words */
+	u64		queue[HTM_COUNTS_QUEUE_WORDS];
 };
 
 static __always_inline bool htm_counts__equal(const u64 *a, const u64 *b, unsigned int words)
@@ -61,6 +65,14 @@ static __always_inline int __htm_counts__add(struct htm_counts *counts, const u6
 /* @key is an array of counts->words. Returns 0, -ENOMEM or the result of a flush. */
 #define htm_counts__add(counts, key, count) \
 	__htm_counts__add(counts, key, sizeof(key) / sizeof((key)[0]), count)
+
+/*
+ * Adds 1, but later and along with other keys, so that their cache misses
+ * overlap. That pays where keys come in no order. Don't mix it with the above.
+ */
+int htm_counts__queue(struct htm_counts *counts, const u64 *key);
+/* Adds what is queued. A flush does that too. */
+int htm_counts__drain(struct htm_counts *counts);
 
 /* Hands over all keys, and then forgets them like htm_counts__reset(). */
 int htm_counts__flush(struct htm_counts *counts);

@@ -63,7 +63,7 @@ int htm_nest_counter__add(struct htm_nest_counter *counter, const struct perf_sa
 		[KEY_SOURCE]	= sample->data_src,
 	};
 
-	return __htm_counts__add(&counter->counts, key, counter->counts.words, 1);
+	return htm_counts__queue(&counter->counts, key);
 }
 
 int htm_nest_counter__finish(struct htm_nest_counter *counter, int err)

@@ -24,6 +24,7 @@
 
 #define PHYSICAL_MASK		GENMASK_ULL(62, 0)
 #define NONE			(~0ULL)
+#define NR_BUCKETS		(1 << 15)
 
 struct htm_map {
 	struct {
@@ -36,6 +37,11 @@ struct htm_map {
 	u64			*starts;
 	struct htm_range	*ranges;
 	size_t			nr_ranges;
+	/* The ranges that reach into each 2^@shift bytes. Mostly that is one. */
+	struct {
+		u32	first, nr;
+	}			buckets[NR_BUCKETS];
+	unsigned int		shift;
 };
 
 int htm_map_block__size(const void *buf, size_t size)
@@ -142,14 +148,20 @@ static bool next_entry(const struct htm_map *map, struct cursor *at, struct htm_
 	return false;
 }
 
-/* The index of the last start that is not above @phys. The first start is 0. */
-static size_t search(const struct htm_map *map, u64 phys)
+/* The index of the last of @n starts from @first on that is not above @phys */
+static size_t search_among(const struct htm_map *map, size_t first, size_t n, u64 phys)
 {
-	const u64 *base = map->starts;
+	const u64 *base = map->starts + first;
 
-	for (size_t n = map->nr_ranges; n > 1; n -= n / 2)
+	for (; n > 1; n -= n / 2)
 		base = base[n / 2] <= phys ? base + n / 2 : base;
 	return base - map->starts;
+}
+
+/* The first start is 0. */
+static size_t search(const struct htm_map *map, u64 phys)
+{
+	return search_among(map, 0, map->nr_ranges, phys);
 }
 
 static int cmp_u64(const void *a, const void *b)
@@ -215,6 +227,21 @@ static void claim(struct htm_map *map, u32 *skip, const struct htm_range *entry)
 	}
 }
 
+static void fill_buckets(struct htm_map *map)
+{
+	/* No range starts above the last bucket, which so serves for all up there. */
+	map->shift = 0;
+	while (map->starts[map->nr_ranges - 1] >> map->shift >= NR_BUCKETS)
+		map->shift++;
+
+	for (u64 i = 0; i < NR_BUCKETS; i++) {
+		size_t first = search(map, i << map->shift);
+
+		map->buckets[i].first = first;
+		map->buckets[i].nr = search(map, ((i + 1) << map->shift) - 1) - first + 1;
+	}
+}
+
 int htm_map__build(struct htm_map *map, u64 partition)
 {
 	struct htm_range range;
@@ -234,12 +261,15 @@ int htm_map__build(struct htm_map *map, u64 partition)
 	for (struct cursor at = {}; next_entry(map, &at, &range);)
 		claim(map, skip, &range);
 	free(skip);
+	fill_buckets(map);
 	return 0;
 }
 
 const struct htm_range *htm_map__find(const struct htm_map *map, u64 phys)
 {
-	const struct htm_range *range = &map->ranges[search(map, phys)];
+	u64 i = min_t(u64, (phys >> map->shift), (NR_BUCKETS - 1));
+	const struct htm_range *range = map->ranges + search_among(map, map->buckets[i].first,
+								   map->buckets[i].nr, phys);
 
 	return range->logical == NONE ? NULL : range;
 }
