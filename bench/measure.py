@@ -11,6 +11,7 @@ from inputs import Failure, Input
 
 # A command is repeated this often, or until it has taken this many seconds.
 RUNS, ENOUGH = 5, 2
+GUEST_RUNS = 3
 
 
 class Cost(NamedTuple):
@@ -37,7 +38,7 @@ def _once(source: Input, command: str, cpu_time: bool) -> Cost:
     seconds = clock() - start
     for written in *source.dir.glob("out.*"), *source.dir.glob("htm.bin.*.out*"):
         written.unlink()
-    if result.returncode or re.search("(?i)error|failed|no samples", result.stderr):
+    if result.returncode or re.search("(?i)error|failed to process|no samples", result.stderr):
         raise Failure(f"{command}, on {source.dir.name}:\n{result.stderr}")
     return Cost(seconds, round(int(result.stderr.split()[-1]) / 1024))
 
@@ -56,25 +57,32 @@ def here(source: Input, commands: list[str], cpu_time: bool) -> list[Cost]:
 
 
 def in_guest(source: Input, commands: list[str]) -> list[Cost]:
-    """The same for two runs in a tmpfs, with the input's trace in the hypervisor."""
+    """What each command takes longer with the input's trace than with its first MiB.
+
+    That leaves out the start of perf, which emulation makes slow. The trace is in the
+    hypervisor, and in /in/trace. Both /in and the current directory are in memory.
+    """
     runs = "".join(f"""
+        ln -sf {trace} /in/trace
         rm -f /out/*
-        hypervisor trace nest:n0.p2.c0 /in/trace
+        hypervisor trace nest:n0.p2.c0 /in/{trace}
         bash -c 'TIMEFORMAT=%R; time {command} >/dev/null 2>&1'
-        [ $(stat -c %s /out/* | sort -n | tail -1) -ge $(stat -c %s /in/trace) ]
-    """ for command in commands)
+        [ $(stat -c %s /out/* | sort -n | tail -1) -ge $(stat -c %s /in/{trace}) ]
+    """ for command in commands for trace in ("whole", "small"))
     gib = 2 + (6 * (source.dir / "trace").stat().st_size >> 30)
     result = vm.run(f"""
         set -e
         export PERF_CONFIG=/in/no-export
         mkdir /in /out
-        cp trace translation no-export /in
+        cp translation no-export /in
+        cp trace /in/whole
+        head -c 1048576 trace >/in/small
         mount -t tmpfs out /out
         cd /out
         hypervisor map /in/translation
-        {runs * 2}
+        {runs * GUEST_RUNS}
     """, source.dir, memory=f"{gib}G", timeout=1800)
     if result.status:
         raise Failure(f"{commands} in the guest:\n{result.stderr}")
-    seconds = list(map(float, result.stderr.split()))
-    return [Cost(min(seconds[i::len(commands)])) for i in range(len(commands))]
+    seconds, n = list(map(float, result.stderr.split())), 2 * len(commands)
+    return [Cost(min(seconds[i::n]) - min(seconds[i + 1::n])) for i in range(0, n, 2)]
