@@ -186,3 +186,38 @@ def test_more_lines_than_the_heap_holds(perf):
     for key in "hottest_lines", "hottest_pages":
         assert places(double[key]) == [(who, at, 2 * n) for who, at, n in places(single[key])]
     assert not list(perf.tmp.iterdir())
+
+
+@reading
+@pytest.mark.parametrize("flaw", ["none", "gaps", "seam", "stale", "unwritten", "hidden head"])
+def test_threads_count_as_one_does(perf, flaw):
+    """A trace is split between its AUX records, so one in a single record is not."""
+    seeded = Seeded("core", 16 << 20, perf.home, counts=False)
+    trace = bytearray(seeded.trace.read_bytes())
+    rng, lost, complete = random.Random(1), "aceff82030000000", "aceff10000000000"
+    if flaw == "gaps":
+        for at in rng.sample(range(0, len(trace), 8), 40):
+            trace[at:at + 8] = rng.choice([bytes.fromhex(lost), rng.randbytes(8)])
+    elif flaw == "seam":
+        trace[(8 << 20) + 512:(8 << 20) + 520] = bytes.fromhex(lost)
+    elif flaw == "stale":
+        trace[3 << 20:(3 << 20) + 8] = bytes.fromhex(complete)
+    elif flaw == "unwritten":
+        trace[13 << 20:] = bytes(3 << 20)
+    elif flaw == "hidden head":
+        # An instruction's state word and operands look like the packet of another line.
+        trace[(8 << 20) - 72:(8 << 20) + 24] = bytes.fromhex(
+            "00" * 64 + "e86400002abcdf01 000000003abcdf00 0000000000005000 0000000005000000")
+
+    def figures(cut):
+        Recording([Target(bytes(trace), "core")], seeded.translation, processor="power10",
+                  cuts=[cut]).write(perf.data)
+        result = perf.run("htm", "stat", "--json")
+        return json.loads(result.stdout)["targets"][0], result.stderr
+
+    whole = figures(len(trace))
+    assert figures(1 << 20) == whole
+    if flaw == "none":
+        counted = whole[0]["instructions"]
+        assert [counted[key] for key in ("total", "loads", "stores")] == [
+            seeded.totals[key] for key in ("instructions", "loads", "stores")]

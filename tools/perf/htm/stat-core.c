@@ -4,97 +4,51 @@
  */
 #include <errno.h>
 #include <stdlib.h>
-#include <linux/bitops.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 
+#include "footprint.h"
+#include "parts.h"
 #include "ranking.h"
 #include "sheet.h"
 #include "space.h"
 #include "stat-buffer.h"
 #include "stat-core.h"
-#include "tally.h"
 #include "util/powerpc-htm-core.h"
 #include "util/powerpc-htm-decoder/flow.h"
 #include "util/powerpc-htm-stream.h"
 
-#define PAGE		4096
-#define NR_RECENT	4096
 #define MAX_BATCH	128
 
 /* Beside the spaces of space.h, for what no partition ran */
 #define SPACE_HYPERVISOR	(HTM_SPACE_UNMAPPED + 1)
 
-/* A physical page, with a bit for each of its lines that was used */
-struct page_use {
-	u64 page;
-	u32 lines;
+struct sums {
+	u64 modes[HTM_MODE_MAX];
+	u64 branches[2][256];		/* by whether taken, and by enum htm_branch */
+	u64 loads, stores;
 };
 
-/* In physical memory, so that processes at equal addresses stay apart */
-struct footprint {
-	u64 lines, pages;
-	struct page_use last;
-	/* A page goes to the tally when it is pushed out of this cache. */
-	struct page_use recent[NR_RECENT];
-	struct htm_tally tally;
-};
-
-struct core_stat {
+/* What one thread counts */
+struct part_stat {
 	const struct htm_map *map;
 	const struct htm_range *range;
 	u64 space, in_space;		/* the latest, and its instructions not yet counted */
 	struct htm_counts spaces;
-	u64 modes[HTM_MODE_MAX];
-	struct htm_ranking partitions;
-	u64 branches[2][256];		/* by whether taken, and by enum htm_branch */
-	u64 loads, stores;
-	struct footprint code, data;
+	struct sums sums;
+	struct htm_touches code, data;
 };
 
-static int evict(struct footprint *footprint, struct page_use *use)
-{
-	u32 lines = use->lines;
+struct core_stat {
+	struct htm_core_totals totals;
+	struct sums sums;
+	struct htm_ranking partitions;
+	/* In physical memory, so that processes at equal addresses stay apart */
+	struct htm_footprint code, data;
+	struct part_stat parts[HTM_MAX_PARTS];
+};
 
-	use->lines = 0;
-	return lines ? htm_tally__add(&footprint->tally, use->page, lines) : 0;
-}
-
-static __always_inline int touch(struct footprint *footprint, u64 phys)
-{
-	u64 page = phys / PAGE;
-	struct page_use *use = &footprint->recent[(page + page / NR_RECENT * 97) % NR_RECENT];
-	int err = unlikely(use->page != page) ? evict(footprint, use) : 0;
-
-	use->page = page;
-	use->lines |= 1U << (phys % PAGE / HTM_CORE_LINE_SIZE);
-	return err;
-}
-
-static int add_page_use(void *ctx, const u64 *key, u64 count __maybe_unused)
-{
-	struct footprint *footprint = ctx;
-	struct page_use *last = &footprint->last;
-
-	if (!last->lines || last->page != key[0]) {
-		*last = (struct page_use){ .page = key[0] };
-		footprint->pages++;
-	}
-	footprint->lines += hweight32(key[1] & ~last->lines);
-	last->lines |= key[1];
-	return 0;
-}
-
-static int add_up(struct footprint *footprint)
-{
-	int err = 0;
-
-	for (int i = 0; !err && i < NR_RECENT; i++)
-		err = evict(footprint, &footprint->recent[i]);
-	return err ?: htm_tally__walk(&footprint->tally, add_page_use, footprint);
-}
-
-static int count_space(struct core_stat *stat)
+static int count_space(struct part_stat *stat)
 {
 	u64 key[] = { stat->space }, count = stat->in_space;
 
@@ -103,7 +57,7 @@ static int count_space(struct core_stat *stat)
 }
 
 /* @nr instructions from @first on ran in one mode, and in one line. */
-static int count_run(struct core_stat *stat, const struct htm_core_insn *first, size_t nr)
+static int count_run(struct part_stat *stat, const struct htm_core_insn *first, size_t nr)
 {
 	enum htm_mode mode = htm_core_insn__mode(first);
 	const struct htm_range *range = stat->range;
@@ -121,8 +75,8 @@ static int count_run(struct core_stat *stat, const struct htm_core_insn *first, 
 	}
 
 	stat->in_space += nr;
-	stat->modes[mode] += nr;
-	return err ?: touch(&stat->code, phys);
+	stat->sums.modes[mode] += nr;
+	return err ?: htm_touches__add(&stat->code, phys);
 }
 
 static int name_partition(void *ctx, const u64 *key, u64 count)
@@ -136,21 +90,21 @@ static int name_partition(void *ctx, const u64 *key, u64 count)
 				count);
 }
 
-static int count_access(struct core_stat *stat, const struct htm_core_insn *insn)
+static int count_access(struct part_stat *stat, const struct htm_core_insn *insn)
 {
 	unsigned int access = htm_insn__access(insn->word, insn->prefix);
 
-	stat->loads += !!(access & HTM_ACCESS_LOAD);
-	stat->stores += !!(access & HTM_ACCESS_STORE);
-	return touch(&stat->data, insn->data[0].phys) ?:
-	       insn->nr_data > 1 ? touch(&stat->data, insn->data[1].phys) : 0;
+	stat->sums.loads += !!(access & HTM_ACCESS_LOAD);
+	stat->sums.stores += !!(access & HTM_ACCESS_STORE);
+	return htm_touches__add(&stat->data, insn->data[0].phys) ?:
+	       insn->nr_data > 1 ? htm_touches__add(&stat->data, insn->data[1].phys) : 0;
 }
 
 /*
  * Asking each instruction what it is would mispredict all the time. So they
  * are first sorted into lists, without a branch.
  */
-static int count_batch(struct core_stat *stat, const struct htm_core_insn *insn, size_t nr)
+static int count_batch(struct part_stat *stat, const struct htm_core_insn *insn, size_t nr)
 {
 	const struct htm_core_insn *runs[MAX_BATCH + 1], *branches[MAX_BATCH], *accesses[MAX_BATCH];
 	size_t nr_runs = 0, nr_branches = 0, nr_accesses = 0;
@@ -170,8 +124,11 @@ static int count_batch(struct core_stat *stat, const struct htm_core_insn *insn,
 	}
 	runs[nr_runs] = insn;
 
-	for (size_t i = 0; i < nr_branches; i++)
-		stat->branches[htm_core_insn__outcome(branches[i]) & HTM_TAKEN][branches[i]->branch]++;
+	for (size_t i = 0; i < nr_branches; i++) {
+		bool taken = htm_core_insn__outcome(branches[i]) & HTM_TAKEN;
+
+		stat->sums.branches[taken][branches[i]->branch]++;
+	}
 	for (size_t i = 0; !err && i < nr_accesses; i++)
 		err = count_access(stat, accesses[i]);
 	for (size_t i = 0; !err && i < nr_runs; i++)
@@ -191,20 +148,21 @@ static int count_insns(void *ctx, const struct htm_core_insn *insn, size_t nr)
 /* The branches that have the bit @kind of enum htm_branch */
 static u64 nr_branches(const struct core_stat *stat, unsigned int kind, bool taken_only)
 {
+	const struct sums *sums = &stat->sums;
 	u64 sum = 0;
 
-	for (unsigned int bits = 0; bits < ARRAY_SIZE(stat->branches[0]); bits++) {
+	for (unsigned int bits = 0; bits < ARRAY_SIZE(sums->branches[0]); bits++) {
 		if (bits & kind)
-			sum += stat->branches[1][bits] + (taken_only ? 0 : stat->branches[0][bits]);
+			sum += sums->branches[1][bits] + (taken_only ? 0 : sums->branches[0][bits]);
 	}
 	return sum;
 }
 
 static void print_footprint(struct htm_sheet *sheet, const char *key,
-			    const struct footprint *footprint)
+			    const struct htm_footprint *footprint)
 {
 	htm_sheet__begin_section(sheet, key, 0);
-	htm_sheet__count(sheet, "bytes", footprint->lines * HTM_CORE_LINE_SIZE);
+	htm_sheet__count(sheet, "bytes", footprint->lines * HTM_FOOTPRINT_LINE);
 	htm_sheet__count(sheet, "lines", footprint->lines);
 	htm_sheet__count(sheet, "pages_4k", footprint->pages);
 	htm_sheet__end_section(sheet);
@@ -222,8 +180,8 @@ static void print_instructions(struct htm_sheet *sheet, struct core_stat *stat, 
 
 	htm_sheet__begin_section(sheet, "instructions", total);
 	htm_sheet__count(sheet, "total", total);
-	htm_sheet__count(sheet, "loads", stat->loads);
-	htm_sheet__count(sheet, "stores", stat->stores);
+	htm_sheet__count(sheet, "loads", stat->sums.loads);
+	htm_sheet__count(sheet, "stores", stat->sums.stores);
 	htm_sheet__count(sheet, "branches", branches);
 	htm_sheet__end_section(sheet);
 
@@ -237,8 +195,8 @@ static void print_instructions(struct htm_sheet *sheet, struct core_stat *stat, 
 
 	htm_sheet__begin_section(sheet, "by_mode", total);
 	for (int mode = 0; mode < HTM_MODE_MAX; mode++) {
-		if (mode != HTM_MODE_UNKNOWN || stat->modes[mode] || sheet->json)
-			htm_sheet__count(sheet, modes[mode], stat->modes[mode]);
+		if (mode != HTM_MODE_UNKNOWN || stat->sums.modes[mode] || sheet->json)
+			htm_sheet__count(sheet, modes[mode], stat->sums.modes[mode]);
 	}
 	htm_sheet__end_section(sheet);
 
@@ -263,33 +221,70 @@ static void print_buffer(struct htm_sheet *sheet, const struct htm_stream *strea
 	htm_stat__print_buffer(sheet, stream, &buffer);
 }
 
-int htm_stat__core(struct htm_sheet *sheet, const struct htm_stream *stream)
+static int add_part(struct core_stat *stat, struct part_stat *part)
+{
+	const u64 *from = (const u64 *)&part->sums;
+	u64 *to = (u64 *)&stat->sums;
+
+	for (size_t i = 0; i < sizeof(stat->sums) / sizeof(*to); i++)
+		to[i] += from[i];
+	return count_space(part) ?: htm_counts__flush(&part->spaces) ?:
+	       htm_touches__flush(&part->code) ?: htm_touches__flush(&part->data);
+}
+
+static int count_stream(struct core_stat *stat, const struct htm_stream *stream, bool in_parts)
+{
+	struct htm_core_sink sink = { .insns = count_insns, .ctx = stat->parts };
+	void *parts[HTM_MAX_PARTS];
+	int err;
+
+	for (int i = 0; i < HTM_MAX_PARTS; i++) {
+		struct part_stat *part = &stat->parts[i];
+
+		part->map = stream->rec->map;
+		part->spaces = (struct htm_counts){ .fn = name_partition, .ctx = stat, .words = 1 };
+		part->code.footprint = &stat->code;
+		part->data.footprint = &stat->data;
+		parts[i] = part;
+	}
+
+	err = in_parts ? htm_core__decode_parts(stream, count_insns, parts, &stat->totals) :
+			 htm_core__decode(stream, &sink, &stat->totals);
+	for (int i = 0; i < HTM_MAX_PARTS; i++) {
+		err = err ?: add_part(stat, &stat->parts[i]);
+		htm_counts__reset(&stat->parts[i].spaces);
+	}
+	return err ?: htm_footprint__add_up(&stat->code) ?: htm_footprint__add_up(&stat->data);
+}
+
+static int count_and_print(struct htm_sheet *sheet, const struct htm_stream *stream, bool in_parts)
 {
 	struct core_stat *stat = zalloc(sizeof(*stat));
-	struct htm_core_sink sink = { .insns = count_insns, .ctx = stat };
-	struct htm_core_totals totals;
 	int err;
 
 	if (!stat)
 		return -ENOMEM;
-	stat->map = stream->rec->map;
-	stat->spaces = (struct htm_counts){ .fn = name_partition, .ctx = stat, .words = 1 };
 	htm_ranking__init(&stat->partitions);
-	htm_tally__init(&stat->code.tally);
-	htm_tally__init(&stat->data.tally);
+	htm_footprint__init(&stat->code);
+	htm_footprint__init(&stat->data);
 
-	err = htm_core__decode(stream, &sink, &totals) ?: count_space(stat) ?:
-	      htm_counts__flush(&stat->spaces) ?: add_up(&stat->code) ?: add_up(&stat->data);
+	err = count_stream(stat, stream, in_parts);
 	if (!err) {
-		print_buffer(sheet, stream, &totals);
-		print_instructions(sheet, stat, totals.insns);
+		print_buffer(sheet, stream, &stat->totals);
+		print_instructions(sheet, stat, stat->totals.insns);
 		htm_sheet__end_target(sheet);
 	}
 
-	htm_counts__reset(&stat->spaces);
 	htm_ranking__exit(&stat->partitions);
-	htm_tally__exit(&stat->code.tally);
-	htm_tally__exit(&stat->data.tally);
+	htm_footprint__exit(&stat->code);
+	htm_footprint__exit(&stat->data);
 	free(stat);
 	return err;
+}
+
+int htm_stat__core(struct htm_sheet *sheet, const struct htm_stream *stream)
+{
+	int err = count_and_print(sheet, stream, true);
+
+	return err == -EAGAIN ? count_and_print(sheet, stream, false) : err;
 }

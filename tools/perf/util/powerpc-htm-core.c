@@ -15,8 +15,7 @@ static int refuse(const struct htm_stream *stream, enum htm_processor processor)
 	return -EPROTONOSUPPORT;
 }
 
-static void say_what_is_missing(const struct htm_stream *stream,
-				const struct htm_core_totals *totals)
+void htm_core__explain(const struct htm_stream *stream, const struct htm_core_totals *totals)
 {
 	bool ended = totals->events[HTM_CORE_COMPLETE] || totals->used < stream->size;
 	char text[256];
@@ -78,7 +77,7 @@ int htm_core__decode(const struct htm_stream *stream, const struct htm_core_sink
 	if (err == -EPROTONOSUPPORT)
 		refuse(stream, HTM_PROCESSOR_POWER8);
 	if (!err)
-		say_what_is_missing(stream, htm_core_decoder__totals(decoder));
+		htm_core__explain(stream, htm_core_decoder__totals(decoder));
 	if (totals)
 		*totals = *htm_core_decoder__totals(decoder);
 

@@ -16,4 +16,7 @@
 int htm_core__decode(const struct htm_stream *stream, const struct htm_core_sink *sink,
 		     struct htm_core_totals *totals);
 
+/* Says what @totals show to be missing from the trace. */
+void htm_core__explain(const struct htm_stream *stream, const struct htm_core_totals *totals);
+
 #endif /* __PERF_POWERPC_HTM_CORE_H */
