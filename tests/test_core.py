@@ -250,10 +250,9 @@ store ea:0x0000000030000008 phys:0x0000000200000008
 def test_real_dumps_give_the_instructions_of_the_reference(perf, name):
     dump = shared(f"power10-dumps/{name}.htm")
     Recording([Target(dump, "core")], processor="power10").write(perf.data)
-    ours = []
+    ours, address = [], r"ea:0x(\w+) phys:0x(\w+)"
     for line in perf.run("script", "-D").stdout.splitlines():
-        if insn := re.search(r"ea:0x(\w+) phys:0x(\w+) insn:([\w,]+)(?: \w+ ea:0x(\w+) phys:0x(\w+))?",
-                             line):
+        if insn := re.search(rf"{address} insn:([\w,]+)(?: \w+ {address})?", line):
             first, *suffix = insn[3].split(",")
             ours.append(dict(iea=insn[1], ira=insn[2], op=first, dea=insn[4], dra=insn[5]))
             ours += [dict(iea=f"{int(insn[1], 16) + 4:016x}", op=word, suffix=1) for word in suffix]

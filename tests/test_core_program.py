@@ -24,7 +24,8 @@ class Run:
 
     def symbols(self, name):
         """{symbol: range of addresses}, as linked"""
-        text = subprocess.check_output(["powerpc64le-linux-gnu-nm", "-S", self.dir / name], text=True)
+        text = subprocess.check_output(["powerpc64le-linux-gnu-nm", "-S", self.dir / name],
+                                       text=True)
         return {symbol: range(int(start, 16), int(start, 16) + int(size, 16))
                 for start, size, symbol in re.findall(r"(?m)^(\w+) (\w+) . (\w+)$", text)}
 

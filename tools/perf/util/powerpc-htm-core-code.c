@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <linux/bits.h>
 #include <linux/hash.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -18,7 +19,7 @@
 #include "hashmap.h"
 #include "powerpc-htm-core-code.h"
 
-#define CODE_PAGE_SIZE	(1 << HTM_CODE_PAGE_SHIFT)
+#define CODE_PAGE_SIZE	BIT_ULL(HTM_CODE_PAGE_SHIFT)
 #define CACHE_BITS	15
 #define MEMO_BITS	8
 

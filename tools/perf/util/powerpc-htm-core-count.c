@@ -26,7 +26,7 @@
 #define NR_EVENTS	3
 #define LINE_INSNS	(HTM_CORE_LINE_SIZE / 4)
 #define LINE_BITS	15
-#define MAX_CHAINS	(1 << 17)
+#define MAX_CHAINS	100000
 #define MAX_CHAIN_BYTES	(16 << 20)
 
 /* Instructions need only the first two words. */
@@ -153,7 +153,8 @@ static int number_chain(struct htm_core_counter *counter, const struct ip_callch
 	if (hashmap__find(&counter->numbers, chain, &counter->chain))
 		return 0;
 
-	if (hashmap__size(&counter->numbers) == MAX_CHAINS || counter->chain_bytes > MAX_CHAIN_BYTES) {
+	if (hashmap__size(&counter->numbers) == MAX_CHAINS ||
+	    counter->chain_bytes > MAX_CHAIN_BYTES) {
 		err = flush(counter, 0);
 		if (err)
 			return err;
@@ -230,10 +231,12 @@ static noinline int add_slowly(struct htm_core_counter *counter, struct line *li
 {
 	u64 key[] = { [KEY_IP] = ip, [KEY_WHO] = who };
 	u32 *runs = &line->runs[ip / 4 % LINE_INSNS];
-	int err = line->who && (*runs || line->who != who || (line->ea ^ ip) >= HTM_CORE_LINE_SIZE) ?
-		  evict(counter, line) : 0;
+	u64 ea = round_down(ip, HTM_CORE_LINE_SIZE);
+	int err = 0;
 
-	line->ea = round_down(ip, HTM_CORE_LINE_SIZE);
+	if (line->who && (*runs || line->who != who || line->ea != ea))
+		err = evict(counter, line);
+	line->ea = ea;
 	line->who = who;
 	*runs = 1;
 	return err ?: htm_counts__add(counter->line_counts, key, 1);

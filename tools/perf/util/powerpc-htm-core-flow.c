@@ -27,7 +27,8 @@ u32 htm_flow__flags(const struct htm_flow *flow, const struct htm_core_insn *ins
 		return flags | PERF_IP_FLAG_CALL | PERF_IP_FLAG_SYSCALLRET;
 	if (insn->branch & HTM_BRANCH_RFI) {
 		const struct htm_frame *entry = htm_stack__entry(&flow->stack);
-		bool syscall = insn->word == INSN_RFSCV || (entry && entry->kind == HTM_FRAME_SYSCALL);
+		bool syscall = insn->word == INSN_RFSCV ||
+			       (entry && entry->kind == HTM_FRAME_SYSCALL);
 
 		return flags | PERF_IP_FLAG_RETURN |
 		       (syscall ? PERF_IP_FLAG_SYSCALLRET : PERF_IP_FLAG_INTERRUPT);

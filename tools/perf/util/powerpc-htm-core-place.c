@@ -89,14 +89,16 @@ static pid_t cached_thread(struct htm_placer *placer, pid_t *tid, const char *na
 
 static pid_t suspects_thread(struct htm_placer *placer, struct htm_suspects *set, bool maps)
 {
-	if (set->threads[maps] > 0)
-		return set->threads[maps];
+	pid_t *tid = &set->threads[maps];
+
+	if (*tid > 0)
+		return *tid;
 
 	if (maps && set->nr == 1)
-		set->threads[maps] = htm_synth__task_thread(placer->synth, set->tasks[0]);
+		*tid = htm_synth__task_thread(placer->synth, set->tasks[0]);
 	else
-		set->threads[maps] = htm_synth__new_thread(placer->synth, set->tasks, set->nr, maps);
-	return set->threads[maps];
+		*tid = htm_synth__new_thread(placer->synth, set->tasks, set->nr, maps);
+	return *tid;
 }
 
 /* Places an instruction as far as its mode and real address go. Returns whether it is ours. */

@@ -397,9 +397,11 @@ static bool add_events(struct htm_core_samples *s)
 		return false;
 	}
 
-	return (!opts->instructions || add_event(s, &s->instruction, "instructions", instructions)) &&
-	       (!opts->branches || add_event(s, &s->branch, "branches", branches)) &&
-	       (!opts->mem || add_event(s, &s->memory, "memory", memory));
+	if (opts->instructions && !add_event(s, &s->instruction, "instructions", instructions))
+		return false;
+	if (opts->branches && !add_event(s, &s->branch, "branches", branches))
+		return false;
+	return !opts->mem || add_event(s, &s->memory, "memory", memory);
 }
 
 struct htm_core_samples *htm_core_samples__new(struct htm_synth *synth)

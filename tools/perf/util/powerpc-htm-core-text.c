@@ -19,8 +19,7 @@ struct form {
 };
 
 struct printer {
-	int		nr_forms;
-	struct form	forms[2];
+	struct form	forms[2], *end;
 };
 
 static __always_inline char *put_real(char *p, const struct form *form,
@@ -105,7 +104,7 @@ static int print_insns(void *ctx, const struct htm_core_insn *insn, size_t nr)
 {
 	struct printer *printer = ctx;
 
-	for (struct form *form = printer->forms; form < printer->forms + printer->nr_forms; form++) {
+	for (struct form *form = printer->forms; form < printer->end; form++) {
 		struct htm_text *text = &form->text;
 
 		for (size_t i = 0; i < nr; i++)
@@ -120,7 +119,7 @@ static int print_event(void *ctx, const struct htm_core_event *event)
 {
 	struct printer *printer = ctx;
 
-	for (struct form *form = printer->forms; form < printer->forms + printer->nr_forms; form++) {
+	for (struct form *form = printer->forms; form < printer->end; form++) {
 		htm_text__end(&form->text, put_event(htm_text__begin(&form->text), form, event));
 		if (form->text.err)
 			return form->text.err;
@@ -142,14 +141,14 @@ int htm_core__text(const struct htm_stream *stream, const struct htm_text_sink *
 	if (!printer)
 		return -ENOMEM;
 
-	printer->nr_forms = sink->physical ? 2 : 1;
+	printer->end = printer->forms + (sink->physical ? 2 : 1);
 	printer->forms[0].rec = stream->rec;
 	htm_text__init(&printer->forms[0].text, sink->logical, sink->ctx);
 	htm_text__init(&printer->forms[1].text, sink->physical, sink->ctx);
 
 	err = htm_core__decode(stream, &core_sink, NULL);
-	for (int i = 0; i < printer->nr_forms && !err; i++)
-		err = htm_text__flush(&printer->forms[i].text);
+	for (struct form *form = printer->forms; form < printer->end && !err; form++)
+		err = htm_text__flush(&form->text);
 
 	free(printer);
 	return err;

@@ -27,7 +27,7 @@ struct htm_synth {
 
 	union perf_event		*event;		/* room for any record */
 	struct hashmap			*threads;	/* pseudo-threads, by name */
-	pid_t				last_thread;
+	pid_t				nr_threads;	/* without a task's pid */
 	bool				flushed;
 };
 

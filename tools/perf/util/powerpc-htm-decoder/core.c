@@ -232,8 +232,10 @@ static bool may_branch(u64 head)
 
 static __always_inline void decode_branch(struct htm_core_insn *insn, u64 head)
 {
-	u32 word = HEAD_PREDECODED(head) ? htm_predecode__undo(insn->word, insn->ip.ea) : insn->word;
+	u32 word = insn->word;
 
+	if (HEAD_PREDECODED(head))
+		word = htm_predecode__undo(word, insn->ip.ea);
 	if (htm_insn__opcode(word) == HTM_OP_XL && XL_IS_BRANCH(word))
 		word &= ~XL_RESERVED;
 	insn->word = word;
