@@ -215,6 +215,8 @@ def test_mistakes_get_a_message(perf, command):
     assert "absent: No such file" in refusal(perf, *command, "absent")
     assert "unknown option `bogus'" in refusal(perf, *command, "absent", "--bogus")
     if command[0] != "import":
+        put(perf, dump=NEST)
+        assert "'perf htm import'" in refusal(perf, *command, "dump")
         Recording([Target(NEST)], MEMORY, infos=[]).write(perf.data)
         assert "HTM" in refusal(perf, *command, "perf.data")
         Recording([Target(NEST)], MEMORY).write(perf.data)

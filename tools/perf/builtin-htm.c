@@ -37,7 +37,7 @@ static void print_commands(void)
 int cmd_htm(int argc, const char **argv)
 {
 	const char *names[ARRAY_SIZE(commands) + 1] = { NULL };
-	const char *usage[] = { NULL, NULL };
+	const char *usage[2] = {};
 	const struct option options[] = {
 		OPT_INCR('v', "verbose", &verbose, "be more verbose"),
 		OPT_END()

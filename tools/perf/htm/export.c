@@ -84,7 +84,7 @@ static int export_stream(struct htm_selection *selection)
 	if (err)
 		return err;
 	if (selection->nr_streams > 1) {
-		htm_selection__refuse(selection, "a file can hold only one of the recording's traces");
+		htm_selection__refuse(selection, "a file can hold only one trace");
 		return -EINVAL;
 	}
 
@@ -101,7 +101,6 @@ int htm_cmd_export(int argc, const char **argv)
 	struct export ex = {};
 	const char *format = "";
 	const struct option options[] = {
-		HTM_SELECTION_OPTIONS(&ex.selection),
 		OPT_STRING(0, "format", &format, "raw|qtrace",
 			   "the bytes that the hardware wrote, or a core trace as qtrace"),
 		OPT_STRING('o', "output", &ex.path, "file",

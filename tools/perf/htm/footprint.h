@@ -23,7 +23,7 @@ struct htm_footprint {
 	u64 lines, pages;		/* set by htm_footprint__add_up() */
 	/* private: */
 	struct htm_page_use last;
-	struct mutex lock;
+	struct mutex lock;		/* of the tally */
 	struct htm_tally tally;
 };
 

@@ -271,7 +271,6 @@ int htm_cmd_heatmap(int argc, const char **argv)
 	static const char * const usage[] = { "perf htm heatmap [<options>]", NULL };
 	struct heatmap map = { .last = UINT64_MAX };
 	const struct option options[] = {
-		HTM_SELECTION_OPTIONS(&map.selection),
 		HTM_PARTITION_OPTION(&map.selection),
 		OPT_STRING(0, "svg", &map.svg, "file", "write a picture, and print none"),
 		OPT_CALLBACK(0, "range", &map, "first-last", "only these addresses, in hex",

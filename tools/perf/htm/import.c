@@ -9,6 +9,7 @@
 #include <strings.h>
 #include <unistd.h>
 #include <linux/kernel.h>
+#include <linux/sizes.h>
 #include <linux/unaligned.h>
 #include <subcmd/parse-options.h>
 
@@ -27,7 +28,7 @@
 #include "util/powerpc-htm-target.h"
 #include "util/session.h"
 
-#define PIECE_SIZE	(1 << 20)
+#define PIECE_SIZE	SZ_1M
 #define MAX_MAP_SIZE	((HTM_MAP_MAX_ENTRIES + HTM_MAP_MAX_BLOCKS) * HTM_MAP_ENTRY_SIZE)
 
 struct import {
@@ -176,40 +177,51 @@ static int has_core_signature(const struct import *im)
 	return ret;
 }
 
-/* Settles the type and the processor. Returns why they can't be, or NULL. */
-static const char *identify(struct import *im)
+static int refuse(const struct import *im, const char *cause, const char *advice)
+{
+	pr_err("htm: %s %s. %s.\n", im->trace.name, cause, advice);
+	return -EINVAL;
+}
+
+/* Settles the type and the processor, or says why they can't be. */
+static int identify(struct import *im)
 {
 	int core;
 
 	if (!im->piece_size)
-		return im->odd_bytes ? "is too short for a trace" : "is empty";
+		return refuse(im, "is empty", "Check how it was saved");
 	if (is_perf_magic(get_unaligned((u64 *)im->piece)))
-		return "is a recording already. Give it to 'perf report -i'";
+		return refuse(im, "is a recording already", "Give it to 'perf report -i'");
 
 	core = has_core_signature(im);
 	if (core == -EPROTONOSUPPORT)
-		return "is a core trace of POWER8, whose format is not supported";
+		return refuse(im, "is a core trace of POWER8", "That format is not supported");
 	if (core < 0)
-		return "cannot be checked, for lack of memory";
+		return core;
 
 	if (!im->type && !core)
-		return "lacks the signature of a core trace. If it is another kind, say so with --type nest or --type llat";
+		return refuse(im, "lacks the signature of a core trace",
+			      "If it is another kind, say so with --type nest or --type llat");
 	im->type = im->type ?: HTM_TYPE_CORE;
 
 	if (im->type == HTM_TYPE_NEST && core)
-		return "has the signature of a core trace. Use --type core";
+		return refuse(im, "has the signature of a core trace", "Use --type core");
 	if (im->type == HTM_TYPE_NEST && !im->processor)
-		return "needs --processor power9, power10 or power11. A nest trace does not say which wrote it, and the wrong layout would give wrong addresses";
+		return refuse(im, "needs --processor power9, power10 or power11",
+			      "A nest trace does not tell, and a guess would give wrong addresses");
+	if (im->type != HTM_TYPE_CORE)
+		return 0;
 
-	if (im->type == HTM_TYPE_CORE && im->processor == HTM_PROCESSOR_POWER9)
-		return "cannot be a core trace of POWER9, which makes none. Check --type and --processor";
-	if (im->type == HTM_TYPE_CORE && !im->processor && !core)
-		return "lacks the signature of a core trace. Check --type, or add --processor to import it all the same";
+	if (im->processor == HTM_PROCESSOR_POWER9)
+		return refuse(im, "cannot be a core trace of POWER9, which makes none",
+			      "Check --type and --processor");
+	if (!im->processor && !core)
+		return refuse(im, "lacks the signature of a core trace",
+			      "Check --type, or add --processor to import it all the same");
 
 	/* POWER11 has the same signature, and is decoded alike. */
-	if (im->type == HTM_TYPE_CORE && !im->processor)
-		im->processor = HTM_PROCESSOR_POWER10;
-	return NULL;
+	im->processor = im->processor ?: HTM_PROCESSOR_POWER10;
+	return 0;
 }
 
 /* A trace is made of 64-bit words. Filling one up would invent data. */
@@ -325,19 +337,12 @@ static int write_recording(struct import *im)
 static int import_trace(struct import *im, const char *output)
 {
 	char name[HTM_TARGET_NAME_SIZE];
-	const char *problem;
 	int err;
 
 	if (read_piece(im) < 0)
 		return im->piece_size;
 
-	problem = identify(im);
-	if (problem) {
-		pr_err("htm: %s %s.\n", im->trace.name, problem);
-		return -EINVAL;
-	}
-
-	err = htm_output__open(&im->out, output);
+	err = identify(im) ?: htm_output__open(&im->out, output);
 	if (err)
 		return err;
 	if (lseek(fileno(im->out.stream), 0, SEEK_CUR)) {

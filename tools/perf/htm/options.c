@@ -3,6 +3,7 @@
  * The options that the commands of perf htm share.
  */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,12 +13,17 @@
 
 #include "options.h"
 #include "util/debug.h"
+#include "util/header.h"
 #include "util/powerpc-htm-recording.h"
 #include "util/powerpc-htm-settings.h"
 
-int htm_parse_partition(const struct option *opt, const char *arg, int unset __maybe_unused)
+int htm_selection__parse_partition(const struct option *opt, const char *arg,
+				   int unset __maybe_unused)
 {
-	if (!htm_partition__parse(arg ?: "", opt->value))
+	struct htm_selection *selection = opt->value;
+
+	selection->partition_set = true;
+	if (!htm_partition__parse(arg ?: "", &selection->partition))
 		return 0;
 	pr_err("htm: --partition takes a number, or all.\n");
 	return -1;
@@ -26,10 +32,19 @@ int htm_parse_partition(const struct option *opt, const char *arg, int unset __m
 void htm_selection__parse(struct htm_selection *selection, int argc, const char **argv,
 			  const struct option *options, const char * const *usage)
 {
+	const struct option all[] = {
+		OPT_STRING('i', "input", &selection->input, "file",
+			   "input file name (default perf.data)"),
+		OPT_STRING('t', "target", &selection->target, "name",
+			   "only this trace, such as n0.p2.c0"),
+		OPT_BOOLEAN('f', "force", &selection->force,
+			    "don't complain about who owns the input"),
+		OPT_PARENT(options)
+	};
 	struct stat st;
 
-	if (parse_options(argc, argv, options, usage, 0))
-		usage_with_options_msg(usage, options, "Unexpected argument '%s'. Name the input with -i.",
+	if (parse_options(argc, argv, all, usage, 0))
+		usage_with_options_msg(usage, all, "Unexpected '%s'. Name the input with -i.",
 				       argv[0]);
 
 	/* As perf report does */
@@ -98,12 +113,36 @@ static int recording_ready(void *ctx, struct htm_recording *rec)
 	return err;
 }
 
+/* Of a raw dump, perf would only say that its format is incompatible. */
+static bool is_other_file(const char *path)
+{
+	struct stat st;
+	bool other;
+	FILE *file;
+	u64 magic;
+
+	if (!strcmp(path, "-") || stat(path, &st) || !S_ISREG(st.st_mode))
+		return false;
+	file = fopen(path, "r");
+	if (!file)
+		return false;
+	other = fread(&magic, sizeof(magic), 1, file) == 1 && !is_perf_magic(magic);
+	fclose(file);
+	return other;
+}
+
 int htm_selection__run(struct htm_selection *selection, int (*fn)(struct htm_selection *))
 {
 	static const struct htm_recording_ops ops = {
 		.start = recording_start,
 		.ready = recording_ready,
 	};
+
+	if (is_other_file(selection->input)) {
+		pr_err("htm: %s is not a recording. If it is a raw dump, 'perf htm import' makes one of it.\n",
+		       selection->input);
+		return -EINVAL;
+	}
 
 	selection->fn = fn;
 	return htm_recording__process(selection->input, selection->force, &ops, selection);

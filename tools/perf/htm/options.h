@@ -8,9 +8,6 @@
 
 #include "util/powerpc-htm-stream.h"
 
-/* Takes a number or "all" into a u64. */
-int htm_parse_partition(const struct option *opt, const char *arg, int unset);
-
 /**
  * struct htm_selection - The traces of a recording that a command is to read.
  * @input: the recording
@@ -30,19 +27,14 @@ struct htm_selection {
 	int (*fn)(struct htm_selection *selection);
 };
 
-#define HTM_SELECTION_OPTIONS(s)							\
-	OPT_STRING('i', "input", &(s)->input, "file",					\
-		   "input file name (default perf.data)"),				\
-	OPT_STRING('t', "target", &(s)->target, "name",					\
-		   "only this trace, such as n0.p2.c0"),				\
-	OPT_BOOLEAN('f', "force", &(s)->force, "don't complain about who owns the input")
+#define HTM_PARTITION_OPTION(selection)							\
+	OPT_CALLBACK(0, "partition", selection, "n|all",				\
+		     "whose addresses to show (default: the recording partition's)",	\
+		     htm_selection__parse_partition)
 
-#define HTM_PARTITION_OPTION(s)								\
-	OPT_CALLBACK_SET(0, "partition", &(s)->partition, &(s)->partition_set, "n|all",	\
-			 "whose addresses to show (default: the recording partition's)",\
-			 htm_parse_partition)
+int htm_selection__parse_partition(const struct option *opt, const char *arg, int unset);
 
-/* Parses a command line that has only options, or exits. */
+/* Parses a command line that has only @options and those of a selection, or exits. */
 void htm_selection__parse(struct htm_selection *selection, int argc, const char **argv,
 			  const struct option *options, const char * const *usage);
 

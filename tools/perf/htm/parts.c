@@ -177,7 +177,8 @@ static void split(struct parts *all, void *ctx[HTM_MAX_PARTS])
 		if (start < due)
 			continue;
 		due = start + share;
-		*part = (struct part){ .all = all, .extent = i, .start = start, .ctx = ctx[all->nr] };
+		*part = (struct part){ .all = all, .extent = i, .start = start };
+		part->ctx = ctx[all->nr];
 		if (all->nr && !find_seam(part))
 			continue;
 		if (all->nr++)

@@ -74,7 +74,8 @@ static int compare_ranks(const void *left, const void *right)
 
 void htm_ranking__print(struct htm_ranking *ranking, struct htm_sheet *sheet, const char *key)
 {
-	size_t shown = sheet->json || ranking->nr <= HTM_SHEET_TOP + 1 ? ranking->nr : HTM_SHEET_TOP;
+	bool whole = sheet->json || ranking->nr <= HTM_SHEET_TOP + 1;
+	size_t shown = whole ? ranking->nr : HTM_SHEET_TOP;
 	char label[HTM_SHEET_LABEL_SIZE];
 	u64 total = 0;
 

@@ -3,6 +3,7 @@
  * The two forms of perf htm stat. Both come from the same calls, so they
  * cannot disagree.
  */
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -122,7 +123,7 @@ static struct htm_sheet_row *add_row(struct htm_sheet *sheet, const char *label,
 	struct htm_sheet_section *section = &sheet->sections[sheet->nr_sections];
 	struct htm_sheet_row *row = &section->rows[section->nr_rows++];
 
-	BUG_ON(section->nr_rows > HTM_SHEET_MAX_ROWS);
+	assert(section->nr_rows <= HTM_SHEET_MAX_ROWS);
 	strlcpy(row->label, label, sizeof(row->label));
 	strlcpy(row->value, value, sizeof(row->value));
 	row->share[0] = '\0';

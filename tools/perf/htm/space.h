@@ -7,11 +7,12 @@
 #define __PERF_HTM_SPACE_H
 
 #include <inttypes.h>
+#include <linux/bits.h>
 #include <linux/kernel.h>
 
 #include "util/powerpc-htm-decoder/map.h"
 
-#define HTM_SPACE_UNMAPPED	(1ULL << 32)
+#define HTM_SPACE_UNMAPPED	BIT_ULL(32)
 #define HTM_SPACE_NAME_SIZE	sizeof("lpar-4294967295")
 
 static inline u64 htm_space__of(const struct htm_range *range)

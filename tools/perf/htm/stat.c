@@ -53,7 +53,6 @@ int htm_cmd_stat(int argc, const char **argv)
 	static const char * const usage[] = { "perf htm stat [<options>]", NULL };
 	struct stat_command cmd = {};
 	const struct option options[] = {
-		HTM_SELECTION_OPTIONS(&cmd.selection),
 		HTM_PARTITION_OPTION(&cmd.selection),
 		OPT_BOOLEAN('j', "json", &cmd.sheet.json, "print JSON, with tables in full"),
 		OPT_END()

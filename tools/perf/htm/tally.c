@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <internal/lib.h>
 #include <linux/kernel.h>
+#include <linux/sizes.h>
 #include <linux/zalloc.h>
 
 #include "tally.h"
@@ -18,7 +19,7 @@
 #include "util/util.h"
 
 /* Shared by the runs while they are merged */
-#define BUFFER_ENTRIES	(1 << 18)
+#define BUFFER_ENTRIES	SZ_256K
 
 struct htm_tally_run {
 	u64 start, end;		/* the entries not yet read from the file */
