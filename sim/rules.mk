@@ -16,7 +16,10 @@ GUEST := $(CROSS) NO_SLANG=1 PKG_CONFIG=pkg-config PKG_CONFIG_SYSROOT_DIR=$(SYSR
 	 PKG_CONFIG_LIBDIR=$(GUEST_LIBS)/pkgconfig EXTRA_CFLAGS=-I$(SYSROOT)/usr/include \
 	 LDFLAGS='-L$(GUEST_LIBS) -Wl,-rpath-link,$(GUEST_LIBS)'
 
-.PHONY: vm vm-packages guest-perf
+.PHONY: demo vm vm-packages guest-perf
+
+demo: all vm
+	@sim/demo
 
 vm: guest-perf $(MODULES)/built
 	@sim/make-initramfs $(VM)/initramfs

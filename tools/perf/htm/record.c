@@ -137,7 +137,7 @@ static int save_trace(struct htm_drain *drain, struct htm_event *event, union pe
 			.header.size	= sizeof(record->auxtrace),
 			.size		= n,
 			.offset		= period->trace_size,
-			.reference	= drain->periods,
+			.reference	= drain->period_nr,
 			.idx		= event - drain->events,
 			.tid		= -1,
 			.cpu		= event->cpu.cpu,

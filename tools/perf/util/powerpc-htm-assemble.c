@@ -185,12 +185,32 @@ static void check_map(struct htm_recording *rec)
 	}
 }
 
+/*
+ * Our recorder can't know the driver in advance, so AUXTRACE_INFO doesn't say
+ * where the map is. The marker does, or failing that the bytes past a buffer.
+ */
+static bool may_end_in_map(const struct htm_target *target)
+{
+	u64 size = 0;
+
+	if (target->nr_trace_extents >= 0)
+		return true;
+	if (target->nr_blocks || !target->nr_extents ||
+	    target->extents[target->nr_extents - 1].reference != 1)
+		return false;
+
+	for (size_t i = 0; i < target->nr_extents; i++)
+		size += target->extents[i].size;
+	return !is_whole_buffer(size);
+}
+
 int htm_recording__assemble(struct htm_recording *rec, bool map_in_aux)
 {
 	for (size_t i = 0; i < rec->nr_targets; i++) {
 		struct htm_target *target = &rec->targets[i];
-		int err = (map_in_aux ? take_map(rec, target) : 0) ?: add_streams(rec, target);
+		int err = map_in_aux || may_end_in_map(target) ? take_map(rec, target) : 0;
 
+		err = err ?: add_streams(rec, target);
 		if (err)
 			return err;
 		if (!target->nr_extents)

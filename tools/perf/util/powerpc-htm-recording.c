@@ -97,7 +97,7 @@ static int take_sample(struct htm_reader *r, struct htm_target *target,
 {
 	struct htm_extent *extent = extent_before(target, sample->file_offset);
 
-	if (r->map_in_aux && sample->raw_size == sizeof(u32)) {
+	if (sample->raw_size == sizeof(u32)) {
 		u32 nr = *(const u32 *)sample->raw_data;
 
 		target->nr_trace_extents = r->rec.session->header.needs_swap ? bswap_32(nr) : nr;

@@ -43,7 +43,7 @@ struct htm_event {
 	struct htm_period	period;
 
 	/* Over all periods */
-	bool			was_enabled;
+	u64			last_period;	/* 0 if it was never enabled */
 	bool			has_trace;
 	bool			has_map;
 	bool			cut_short;
@@ -54,7 +54,7 @@ struct htm_event {
 struct htm_drain {
 	struct htm_event	*events;
 	int			nr_events;
-	u64			periods;	/* the one being drained included */
+	u64			period_nr;	/* of the latest drain */
 	bool			interrupted;
 	bool			dumps_on_read;
 	struct htm_progress	progress;

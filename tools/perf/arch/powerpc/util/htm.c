@@ -236,7 +236,7 @@ static int info_fill(struct auxtrace_record *itr, struct perf_session *session _
 /* The reader starts a new stream where this changes. */
 static u64 reference(struct auxtrace_record *itr)
 {
-	return to_htm(itr)->drain.periods ?: 1;
+	return to_htm(itr)->drain.period_nr ?: 1;
 }
 
 static int note_loss(const struct auxtrace_output *output, const struct htm_event *event,
@@ -254,7 +254,7 @@ static int end_period(const struct auxtrace_output *output, struct htm_event *ev
 	struct htm_period *period = &event->period;
 	int err = 0;
 
-	event->was_enabled = true;
+	event->last_period = nr;
 	event->has_trace |= period->trace_size != 0;
 	event->has_map |= period->map_ended;
 	event->cut_short |= period->trace_size && !is_power_of_2(period->trace_size);
@@ -283,35 +283,32 @@ static int final_data(struct auxtrace_record *itr, const char *evsel_name, bool 
 	struct htm_recorder *htm = to_htm(itr);
 	struct htm_drain *drain = &htm->drain;
 	struct htm_event *event;
-	bool any = false, began = false;
+	u64 period_nr = 0;
 	int err = 0;
 
 	htm_drain__for_each(drain, event) {
 		if (!disabled)
 			event->draining = !event->evsel->disabled &&
 					  (!evsel_name || evsel__name_is(event->evsel, evsel_name));
-		any |= event->draining;
+		/* Targets that are drained together share a reference, which must be new to each */
+		if (event->draining)
+			period_nr = max(period_nr, event->last_period + 1);
 	}
-	if (!any)
+	if (!period_nr)
 		return 0;
 
 	if (!disabled) {
-		drain->periods++;
+		drain->period_nr = period_nr;
 		return htm->source->drain_enabled(drain, output);
 	}
 
 	if (htm->source->drain_disabled)
 		err = htm->source->drain_disabled(drain, output);
 	htm_drain__for_each(drain, event) {
-		if (err || !event->draining || !event->period.began)
-			continue;
-		began = true;
-		err = end_period(output, event, drain->periods);
+		/* After -D -1, events can be disabled before they were ever enabled */
+		if (!err && event->draining && event->period.began)
+			err = end_period(output, event, period_nr);
 	}
-
-	/* After -D -1, events can be disabled before they were ever enabled */
-	if (!began)
-		drain->periods--;
 	return err;
 }
 
@@ -328,7 +325,7 @@ static int finish(struct auxtrace_record *itr, const char *path)
 	htm_drain__for_each(&htm->drain, event) {
 		if (!event->has_trace) {
 			pr_err("htm: %s gave no trace. %s.\n", event->name,
-			       !event->was_enabled ? "It was never enabled" :
+			       !event->last_period ? "It was never enabled" :
 			       "Check the node, chip and core numbers, that this partition may use HTM, and that the HTM buffers are allocated");
 			err = -ENODATA;
 			continue;
