@@ -5,8 +5,10 @@
  */
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <linux/bitops.h>
 #include <linux/hash.h>
+#include <linux/sizes.h>
 #include <linux/zalloc.h>
 #include <tools/libc_compat.h>
 
@@ -32,7 +34,7 @@ static size_t nr_entries(const struct htm_counts *counts)
 	return (counts->end - counts->entries) / (counts->words + 1);
 }
 
-static u32 first_slot(const struct htm_counts *counts, const u64 *key)
+static u32 hash_key(const struct htm_counts *counts, const u64 *key)
 {
 	u64 hash = 0;
 
@@ -41,18 +43,66 @@ static u32 first_slot(const struct htm_counts *counts, const u64 *key)
 		hash = (hash ^ key[i]) * GOLDEN_RATIO_64;
 		hash ^= hash >> 32;
 	}
-	return hash_64(hash, counts->bits);
+	return hash_64(hash, 32);
 }
 
-/* The slot that holds @key, or else the free one that would */
-static u32 *find_slot(const struct htm_counts *counts, const u64 *key)
+/*
+ * The high bits of a hash choose the first slot to try. The others lie in the
+ * slot, above its entry's number, so that few wrong entries are ever fetched.
+ */
+static u32 first_slot(const struct htm_counts *counts, u32 hash)
 {
-	u32 i = first_slot(counts, key), mask = (1U << counts->bits) - 1;
+	return hash >> (32 - counts->bits);
+}
 
-	while (counts->slots[i] &&
-	       !htm_counts__equal(entry(counts, counts->slots[i]), key, counts->words))
-		i = (i + 1) & mask;
-	return &counts->slots[i];
+static u32 slot_mask(const struct htm_counts *counts)
+{
+	return (1U << counts->bits) - 1;
+}
+
+/* The first slot from @i on that is free, or may hold the key with @hash */
+static u32 probe(const struct htm_counts *counts, u32 hash, u32 i)
+{
+	u32 mask = slot_mask(counts);
+
+	for (i &= mask; counts->slots[i]; i = (i + 1) & mask) {
+		if ((counts->slots[i] & ~mask) == hash << counts->bits)
+			break;
+	}
+	return i;
+}
+
+/* The entry of @key, or NULL */
+static u64 *find(const struct htm_counts *counts, const u64 *key, u32 hash)
+{
+	for (u32 i = first_slot(counts, hash); ; i++) {
+		u64 *found;
+
+		i = probe(counts, hash, i);
+		if (!counts->slots[i])
+			return NULL;
+		found = entry(counts, counts->slots[i] & slot_mask(counts));
+		if (htm_counts__equal(found, key, counts->words))
+			return found;
+	}
+}
+
+static void insert(struct htm_counts *counts, u32 number)
+{
+	u32 hash = hash_key(counts, entry(counts, number)), i = first_slot(counts, hash);
+
+	while (counts->slots[i])
+		i = (i + 1) & slot_mask(counts);
+	counts->slots[i] = hash << counts->bits | number;
+}
+
+/* With small pages, nearly each use of a large table misses the TLB as well. */
+static void prefer_huge_pages(void *table, size_t size)
+{
+	size_t skip = -(uintptr_t)table % SZ_2M;
+
+	if (size >= skip + SZ_2M)
+		madvise(table + skip, (size - skip) & -SZ_2M, MADV_HUGEPAGE);
 }
 
 /* Doubles the table. There is an entry for every second slot. */
@@ -79,14 +129,10 @@ static int grow(struct htm_counts *counts)
 	counts->bits = bits;
 	counts->entries = entries;
 	counts->end = entry(counts, nr + 1);
-	/* The keys all differ, so none needs comparing. */
-	for (size_t number = 1; number <= nr; number++) {
-		u32 i = first_slot(counts, entry(counts, number));
-
-		while (slots[i])
-			i = (i + 1) & ((1U << bits) - 1);
-		slots[i] = number;
-	}
+	prefer_huge_pages(slots, sizeof(*slots) << bits);
+	prefer_huge_pages(entries, entry_size(counts) << (bits - 1));
+	for (size_t number = 1; number <= nr; number++)
+		insert(counts, number);
 	return 0;
 }
 
@@ -106,43 +152,50 @@ static int append(struct htm_counts *counts, const u64 *key)
 	for (unsigned int i = 0; i < counts->words; i++)
 		*counts->end++ = key[i];
 	*counts->end++ = 0;
-	*find_slot(counts, key) = nr_entries(counts);
+	insert(counts, nr_entries(counts));
 	return 0;
 }
 
 /* Points counts->next at the entry of @key, which is added if need be. */
 int htm_counts__seek(struct htm_counts *counts, const u64 *key)
 {
-	u32 number = counts->slots ? *find_slot(counts, key) : 0;
+	u64 *found = counts->slots ? find(counts, key, hash_key(counts, key)) : NULL;
 
-	if (!number)
+	if (!found)
 		return append(counts, key);
 
-	counts->next = entry(counts, number);
+	counts->next = found;
 	return 0;
 }
 
 int htm_counts__drain(struct htm_counts *counts)
 {
 	unsigned int words = counts->words, nr = counts->queued / words;
-	const u32 *slots[HTM_COUNTS_QUEUE_WORDS];
+	u32 hashes[HTM_COUNTS_QUEUE_WORDS];
 	int err = 0;
 
 	counts->queued = 0;
-	if (counts->slots) {
-		for (unsigned int i = 0; i < nr; i++) {
-			slots[i] = &counts->slots[first_slot(counts, counts->queue + i * words)];
-			__builtin_prefetch(slots[i]);
-		}
-		for (unsigned int i = 0; i < nr; i++) {
-			const u64 *found = entry(counts, *slots[i] ?: 1);
-
-			__builtin_prefetch(found);
-			__builtin_prefetch(found + words);
-		}
+	for (unsigned int i = 0; i < nr; i++) {
+		hashes[i] = hash_key(counts, counts->queue + i * words);
+		if (counts->slots)
+			__builtin_prefetch(&counts->slots[first_slot(counts, hashes[i])]);
 	}
-	for (unsigned int i = 0; i < nr && !err; i++)
-		err = __htm_counts__add(counts, counts->queue + i * words, words, 1);
+	for (unsigned int i = 0; i < nr && counts->slots; i++) {
+		u32 slot = counts->slots[probe(counts, hashes[i], first_slot(counts, hashes[i]))];
+		const u64 *likely = entry(counts, (slot & slot_mask(counts)) ?: 1);
+
+		__builtin_prefetch(likely);
+		__builtin_prefetch(likely + words);
+	}
+	for (unsigned int i = 0; i < nr && !err; i++) {
+		const u64 *key = counts->queue + i * words;
+		u64 *found = counts->slots ? find(counts, key, hashes[i]) : NULL;
+
+		if (found)
+			found[words]++;
+		else
+			err = __htm_counts__add(counts, key, words, 1);
+	}
 	return err;
 }
 

@@ -17,8 +17,11 @@ u32 htm_nest_raw__fill(struct htm_nest_raw *raw, const struct htm_nest_access *a
 {
 	size_t len = min(access->label_len, sizeof(raw->label));
 	const struct htm_command *cmd = access->command;
+	u32 size = PERF_ALIGN(sizeof(u32) + HEAD_SIZE + len, sizeof(u64)) - sizeof(u32);
 
-	*raw = (struct htm_nest_raw){ .phys = cpu_to_be64(access->phys) };
+	memset(raw, 0, HEAD_SIZE);
+	memset((void *)raw + size - sizeof(u64), 0, sizeof(u64));
+	raw->phys = cpu_to_be64(access->phys);
 	if (access->range) {
 		raw->flags |= HTM_NEST_RAW_MAPPED;
 		raw->partition = cpu_to_be32(access->range->partition);
@@ -34,7 +37,7 @@ u32 htm_nest_raw__fill(struct htm_nest_raw *raw, const struct htm_nest_access *a
 	} else {
 		memcpy(raw->label, access->label, len);
 	}
-	return PERF_ALIGN(sizeof(u32) + HEAD_SIZE + len, sizeof(u64)) - sizeof(u32);
+	return size;
 }
 
 static char *put_label(char *p, const struct htm_nest_raw *raw)

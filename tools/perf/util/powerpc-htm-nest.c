@@ -94,8 +94,13 @@ static int deliver(struct accesses *a)
 	size_t nr = a->nr;
 
 	a->nr = 0;
-	for (size_t i = 0; i < nr; i++)
-		a->batch[i].range = htm_map__find(a->map, a->batch[i].phys);
+	for (size_t i = 0; i < nr; i++) {
+		const struct htm_range *range = htm_map__find(a->map, a->batch[i].phys);
+
+		/* Here the cache misses of a batch overlap. */
+		__builtin_prefetch(range);
+		a->batch[i].range = range;
+	}
 	return nr ? a->fn(a->ctx, a->batch, nr) : 0;
 }
 
