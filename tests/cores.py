@@ -40,7 +40,8 @@ def recording(perf: Perf, source: Any, memory: Any = MEMORY, **options: Any) -> 
         + f"{KERNEL_BASE + 0x30000:x} D jiffies\n{KERNEL_BASE + 0x30008:x} D _edata\n"
         + f"{KERNEL_BASE + 0x200000:x} B log_buffer\n{KERNEL_BASE + 0x400000:x} B _end\n"
         + f"{MODULE:x} t poll\t[driver]\n")
-    result = Recording([target(source)], memory, **{"processor": "power10"} | options)
+    options.setdefault("processor", "power10")
+    result = Recording([target(source)], memory, **options)
     result.kernel(0x30008)
     result.mmap(-1, MODULE, 0x10000, "[driver]")
     return result

@@ -95,7 +95,7 @@ def test_without_the_decoder(perf, setting):
     result = perf.report(check=False)
     assert any((setting or "htmdecode") in line and "htm.decoder" in line
                for line in notices(result))
-    assert not any(parse_rows(result.stdout).values())
+    assert result.returncode and not any(parse_rows(result.stdout).values())
     assert perf.files() == {"perf.data", BIN, TRANSLATION}
 
     # The records are in POWER9's layout, which must not be tried.
@@ -115,7 +115,7 @@ def test_a_partial_result_is_not_passed_off_as_whole(perf, command, ending, told
     decoder(perf, f'head -20 "$HTMDECODE_TEXT"; {ending}')
     result = perf.run(*command, check=False)
     assert re.search(told, result.stderr)
-    assert result.returncode or (command[0] == "report" and "lpar-7" not in result.stdout)
+    assert result.returncode and not (command[0] == "report" and "lpar-7" in result.stdout)
     assert perf.files() <= {"perf.data", BIN, TRANSLATION}
 
 

@@ -76,7 +76,8 @@ def test_other_users_are_left_alone(perf):
         "nobody else is tracing":
             f"perf record -e $NEST -o first.data $CONTROL 2>/dev/null & control ping; {second}",
         "selectors": f"{SELECT}; {RECORD} true; cat {FS}/nodalchipindex",
-        "selectors change meanwhile": f"perf htm record -e $OTHER sh -c 'echo 2 >{FS}/nodalchipindex'",
+        "selectors change meanwhile":
+            f"perf htm record -e $OTHER sh -c 'echo 2 >{FS}/nodalchipindex'",
         "nohup": f"trap '' HUP; {RECORD} $CONTROL & control ping; kill -HUP $!\n"
                  "control stop; wait $!",
     }, driver="v5")

@@ -76,7 +76,7 @@ static int get(struct htm_debugfs *fs, const char *name, unsigned int *value)
 	ssize_t n = transfer(fs, name, O_RDONLY, text, sizeof(text) - 1, 0);
 
 	/* htmflags reads back as the hypervisor's flag, in the upper half. */
-	*value = min(strtoull(text, NULL, 10), (unsigned long long)UINT_MAX);
+	*value = min_t(u64, strtoull(text, NULL, 10), UINT_MAX);
 	return n < 0 ? n : 0;
 }
 
@@ -161,16 +161,16 @@ int htm_debugfs__open(struct htm_debugfs *fs)
 	for (int i = 0; !err && i < HTM_NR_SELECTORS; i++)
 		err = get(fs, selectors[i].name, &fs->old_selectors[i]);
 	if (err) {
-		pr_err("htm: Cannot read the files in debugfs' " HTMDUMP_DIR ": %s. Recording needs root, and a kernel that is not locked down.\n",
-		       strerror(-err));
+		pr_err("htm: Cannot read the files in debugfs' %s: %s. Recording needs root, and a kernel that is not locked down.\n",
+		       HTMDUMP_DIR, strerror(-err));
 		goto out_close;
 	}
 	if (!configured && !started)
 		return 0;
 
-	pr_err("htm: A trace is already %s through debugfs, and is left alone. If nobody needs it, write 0 to %shtmconfigure in %s/" HTMDUMP_DIR ".\n",
+	pr_err("htm: A trace is already %s through debugfs, and is left alone. If nobody needs it, write 0 to %shtmconfigure in %s/%s.\n",
 	       started ? "running" : "configured", started ? "htmstart and then to " : "",
-	       debugfs__mountpoint());
+	       debugfs__mountpoint(), HTMDUMP_DIR);
 	err = -EBUSY;
 out_close:
 	close(fs->dir);
@@ -197,7 +197,7 @@ static const char *advice(int err)
 	case -ENODATA:
 		return "Check that a trace buffer is allocated (htmsetup).";
 	default:
-		return "Check that nobody else is tracing it, and that a trace buffer is allocated (htmsetup).";
+		return "Check that nobody else is tracing it, and that it has a buffer (htmsetup).";
 	}
 }
 

@@ -3,7 +3,6 @@
  * perf htm import: turn a raw dump into a recording.
  */
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -18,15 +17,12 @@
 #include "number.h"
 #include "output.h"
 #include "writer.h"
-#include "util/auxtrace.h"
 #include "util/debug.h"
-#include "util/evlist.h"
 #include "util/header.h"
 #include "util/powerpc-htm-decoder/core.h"
 #include "util/powerpc-htm-decoder/map.h"
 #include "util/powerpc-htm-progress.h"
 #include "util/powerpc-htm-target.h"
-#include "util/session.h"
 
 #define PIECE_SIZE	SZ_1M
 #define MAX_MAP_SIZE	((HTM_MAP_MAX_ENTRIES + HTM_MAP_MAX_BLOCKS) * HTM_MAP_ENTRY_SIZE)
@@ -242,7 +238,7 @@ static int copy_trace(struct import *im, struct htm_writer *w)
 
 	htm_progress__start(&progress, "Importing", im->trace.size);
 	while (!err && im->piece_size > 0) {
-		err = htm_writer__trace(w, 0, im->piece, im->piece_size);
+		err = htm_writer__trace(w, im->piece, im->piece_size);
 		im->trace_size += im->piece_size;
 		htm_progress__update(&progress, im->trace.size ?
 				     htm_input__position(&im->trace) - progress.bar.curr :
@@ -260,77 +256,23 @@ static int copy_map(const struct import *im, struct htm_writer *w)
 
 	for (size_t pos = 0; !err && pos < im->map_size; pos += size) {
 		size = htm_map_block__size(im->map + pos, im->map_size - pos);
-		err = htm_writer__map_block(w, 0, im->map + pos, size);
+		err = htm_writer__map_block(w, im->map + pos, size);
 	}
 	return err;
 }
 
-/*
- * A dump does not tell the topology, but perf c2c insists on one. It gets one
- * CPU, and one node that owns no address.
- */
-static int describe_machine(const struct htm_writer *w, int feat, struct feat_writer *fw)
-{
-	struct {
-		u32 nr_nodes, node;
-		u64 mem_total, mem_free;
-	} numa = { .nr_nodes = 1 };
-	struct {
-		u64 version, block_size, nr_nodes, node, size, nr_blocks, blocks;
-	} memory = { .version = 1, .nr_nodes = 1, .size = 1, .nr_blocks = 1, .blocks = 1 };
-	u32 nr_cpus[] = { 1, 1 };
-	char cpuid[32];
-
-	switch (feat) {
-	case HEADER_ARCH:
-		return feat_writer__string(fw, "ppc64le") ?: 1;
-	case HEADER_CPUID:
-		scnprintf(cpuid, sizeof(cpuid), "%" PRIu64 ",0", w->tail.processor);
-		return feat_writer__string(fw, cpuid) ?: 1;
-	case HEADER_NRCPUS:
-		return fw->write(fw, nr_cpus, sizeof(nr_cpus)) ?: 1;
-	case HEADER_NUMA_TOPOLOGY:
-		return fw->write(fw, &numa, sizeof(numa)) ?: feat_writer__string(fw, "0") ?: 1;
-	case HEADER_MEM_TOPOLOGY:
-		return fw->write(fw, &memory, sizeof(memory)) ?: 1;
-	default:
-		return 0;
-	}
-}
-
 static int write_recording(struct import *im)
 {
-	static const int features[] = {
-		HEADER_VERSION, HEADER_ARCH, HEADER_CPUID, HEADER_NRCPUS, HEADER_NUMA_TOPOLOGY,
-		HEADER_MEM_TOPOLOGY,
-	};
-	/* perf_session__new() would look at this machine's kernel. */
-	struct perf_session session = {
-		.evlist = evlist__new(),
-		.auxtrace_index = LIST_HEAD_INIT(session.auxtrace_index),
-	};
-	u64 config = im->config | im->type;
 	struct htm_writer w = {
-		.session = &session,
 		.fd = fileno(im->out.stream),
-		.configs = &config,
-		.nr_targets = 1,
+		.config = im->config | im->type,
 		.tail.partition = im->partition,
 		.tail.processor = htm_processor__version(im->processor),
-		.reference = HTM_REFERENCE_IMPORTED | 1,
 	};
-	int err;
+	int err = htm_output__check(&im->out, htm_writer__start(&w)) ?: copy_trace(im, &w) ?:
+		  htm_output__check(&im->out, copy_map(im, &w) ?: htm_writer__finish(&w));
 
-	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
-		perf_header__set_feat(&session.header, features[i]);
-
-	err = htm_output__check(&im->out, session.evlist ? htm_writer__start(&w) : -ENOMEM) ?:
-	      copy_trace(im, &w) ?:
-	      htm_output__check(&im->out, copy_map(im, &w) ?:
-				htm_writer__finish(&w, describe_machine));
-
-	auxtrace_index__free(&session.auxtrace_index);
-	evlist__put(session.evlist);
+	htm_writer__exit(&w);
 	return err;
 }
 

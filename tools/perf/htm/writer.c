@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Write a recording of traces that did not come through the htm PMU.
+ * Write a recording of a raw dump. Nothing in it describes this machine.
  */
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +18,10 @@
 #include "util/header.h"
 #include "util/powerpc-htm-file.h"
 #include "util/powerpc-htm-target.h"
-#include "util/session.h"
 
 /* The kernel counts PMU types up from PERF_TYPE_MAX, so no real one has this. */
 #define PMU_TYPE	0x48544d
+#define EVENT_ID	1
 
 #define MAP_SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
 			 PERF_SAMPLE_CPU | PERF_SAMPLE_RAW)
@@ -35,25 +36,17 @@ struct map_sample {
 
 struct header_writer {
 	struct feat_copier copier;
-	const struct htm_writer *w;
-	int (*describe)(const struct htm_writer *w, int feat, struct feat_writer *fw);
+	u64 processor;
 };
 
 static int append(struct htm_writer *w, const void *buf, size_t size)
 {
-	w->session->header.data_size += size;
+	w->session.header.data_size += size;
 	return htm_file__write(&w->fd, buf, size);
 }
 
-int htm_writer__event(struct htm_writer *w, const union perf_event *event)
+static int add_evsel(struct evlist *evlist, u64 config)
 {
-	return append(w, event, event->header.size);
-}
-
-static int add_evsel(struct htm_writer *w, unsigned int target)
-{
-	struct evlist *evlist = w->session->evlist;
-	u64 config = w->configs[target];
 	struct perf_event_attr attr = {
 		.type = PMU_TYPE,
 		.size = sizeof(attr),
@@ -62,22 +55,17 @@ static int add_evsel(struct htm_writer *w, unsigned int target)
 		.sample_type = MAP_SAMPLE_TYPE,
 		.sample_id_all = 1,
 		/* Or perf report would blame kptr_restrict for the lack of a kernel map. */
-		.exclude_kernel = !!(w->reference & HTM_REFERENCE_IMPORTED),
+		.exclude_kernel = 1,
 	};
-	struct evsel *evsel;
+	struct evsel *evsel = evsel__new(&attr);
 
-	/* All events of a file must agree on this. */
-	if (evlist__nr_entries(evlist))
-		attr.read_format = evlist__first(evlist)->core.attr.read_format;
-
-	evsel = evsel__new(&attr);
 	if (!evsel)
 		return -ENOMEM;
 	evlist__add(evlist, evsel);
 
 	if (perf_evsel__alloc_id(&evsel->core, 1, 1))
 		return -ENOMEM;
-	perf_evlist__id_add(evlist__core(evlist), &evsel->core, 0, 0, w->first_id + target);
+	perf_evlist__id_add(evlist__core(evlist), &evsel->core, 0, 0, EVENT_ID);
 
 	if (asprintf(&evsel->name,
 		     HTM_PMU_NAME "/htm_type=%u,nodeindex=%u,nodalchipindex=%u,coreindexonchip=%u/",
@@ -90,80 +78,64 @@ static int add_evsel(struct htm_writer *w, unsigned int target)
 	return 0;
 }
 
-/* A target's index serves as the CPU that names it. */
 static int write_info(struct htm_writer *w)
 {
 	struct perf_record_auxtrace_info info = {
 		.header.type = PERF_RECORD_AUXTRACE_INFO,
-		.header.size = sizeof(info) + HTM_INFO_SIZE(w->nr_targets),
+		.header.size = sizeof(info) + HTM_INFO_SIZE(1),
 		.type = PERF_AUXTRACE_POWERPC_HTM,
 	};
-	struct htm_info_head head = { .pmu_type = PMU_TYPE, .nr_targets = w->nr_targets };
-	int err = append(w, &info, sizeof(info)) ?: append(w, &head, sizeof(head));
-
-	for (unsigned int i = 0; !err && i < w->nr_targets; i++) {
-		struct htm_info_target target = { .cpu = i, .config = w->configs[i] };
-
-		err = append(w, &target, sizeof(target));
-	}
+	struct htm_info_head head = { .pmu_type = PMU_TYPE, .nr_targets = 1 };
+	struct htm_info_target target = { .config = w->config };
 
 	w->tail.version = HTM_INFO_VERSION;
-	return err ?: append(w, &w->tail, sizeof(w->tail));
+	return append(w, &info, sizeof(info)) ?: append(w, &head, sizeof(head)) ?:
+	       append(w, &target, sizeof(target)) ?: append(w, &w->tail, sizeof(w->tail));
 }
 
 int htm_writer__start(struct htm_writer *w)
 {
-	struct perf_header *header = &w->session->header;
-	struct evlist *evlist = w->session->evlist;
-	struct evsel *evsel;
+	static const int features[] = {
+		HEADER_VERSION, HEADER_ARCH, HEADER_CPUID, HEADER_NRCPUS, HEADER_EVENT_DESC,
+		HEADER_NUMA_TOPOLOGY, HEADER_MEM_TOPOLOGY, HEADER_PMU_MAPPINGS, HEADER_AUXTRACE,
+	};
+	struct perf_session *session = &w->session;
 
-	w->first_id = 1;
-	evlist__for_each_entry(evlist, evsel) {
-		for (u32 i = 0; i < evsel->core.ids; i++)
-			w->first_id = max(w->first_id, evsel->core.id[i] + 1);
-	}
+	/* perf_session__new() would look at this machine's kernel. */
+	INIT_LIST_HEAD(&session->auxtrace_index);
+	session->evlist = evlist__new();
+	if (!session->evlist || add_evsel(session->evlist, w->config))
+		return -ENOMEM;
 
-	for (unsigned int i = 0; i < w->nr_targets; i++) {
-		int err = add_evsel(w, i);
+	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
+		perf_header__set_feat(&session->header, features[i]);
 
-		if (err)
-			return err;
-	}
-
-	perf_header__set_feat(header, HEADER_AUXTRACE);
-	perf_header__set_feat(header, HEADER_EVENT_DESC);
-	perf_header__set_feat(header, HEADER_PMU_MAPPINGS);
-
-	header->data_offset = perf_session__data_offset(evlist);
-	if (lseek(w->fd, header->data_offset, SEEK_SET) < 0)
+	session->header.data_offset = perf_session__data_offset(session->evlist);
+	if (lseek(w->fd, session->header.data_offset, SEEK_SET) < 0)
 		return -errno;
 	return write_info(w);
 }
 
-int htm_writer__trace(struct htm_writer *w, unsigned int target, const void *buf, size_t size)
+int htm_writer__trace(struct htm_writer *w, const void *buf, size_t size)
 {
-	struct perf_session *session = w->session;
+	const struct perf_header *header = &w->session.header;
 	union perf_event event;
 
 	event.auxtrace = (struct perf_record_auxtrace){
 		.header = { .type = PERF_RECORD_AUXTRACE, .size = sizeof(event.auxtrace) },
 		.size = size,
 		.offset = w->offset,
-		.reference = w->reference,
-		.idx = target,
+		.reference = HTM_REFERENCE_IMPORTED | 1,
 		.tid = -1,
-		.cpu = target,
 	};
 	w->offset += size;
 
-	return auxtrace_index__auxtrace_event(&session->auxtrace_index, &event,
-					      session->header.data_offset +
-					      session->header.data_size) ?:
-	       htm_writer__event(w, &event) ?: append(w, buf, size);
+	return auxtrace_index__auxtrace_event(&w->session.auxtrace_index, &event,
+					      header->data_offset + header->data_size) ?:
+	       append(w, &event, event.header.size) ?: append(w, buf, size);
 }
 
-int htm_writer__map_block(struct htm_writer *w, unsigned int target, const void *block,
-			  size_t size)
+int htm_writer__map_block(struct htm_writer *w, const void *block, size_t size)
 {
 	/* As from the kernel, the raw data includes the padding. */
 	const u32 padding = 0;
@@ -171,10 +143,9 @@ int htm_writer__map_block(struct htm_writer *w, unsigned int target, const void 
 		.header.type = PERF_RECORD_SAMPLE,
 		.header.misc = PERF_RECORD_MISC_KERNEL,
 		.header.size = sizeof(sample) + size,
-		.id = w->first_id + target,
+		.id = EVENT_ID,
 		.pid = -1,
 		.tid = -1,
-		.cpu = target,
 		.raw_size = size + sizeof(padding),
 	};
 
@@ -182,7 +153,7 @@ int htm_writer__map_block(struct htm_writer *w, unsigned int target, const void 
 	       append(w, &padding, sizeof(padding));
 }
 
-int feat_writer__string(struct feat_writer *fw, const char *str)
+static int write_string(struct feat_writer *fw, const char *str)
 {
 	char padded[NAME_ALIGN] = "";
 	u32 size = sizeof(padded);
@@ -191,31 +162,57 @@ int feat_writer__string(struct feat_writer *fw, const char *str)
 	return fw->write(fw, &size, sizeof(size)) ?: fw->write(fw, padded, size);
 }
 
+/*
+ * Returns 1 for a feature that it wrote. A dump does not tell the topology, but
+ * perf c2c insists on one. It gets one CPU, and one node that owns no address.
+ */
 static int write_feature(struct feat_copier *copier, int feat, struct feat_writer *fw)
 {
 	struct header_writer *hw = container_of(copier, struct header_writer, copier);
-	u32 one_pmu[] = { 1, PMU_TYPE };
+	struct {
+		u32 nr_nodes, node;
+		u64 mem_total, mem_free;
+	} numa = { .nr_nodes = 1 };
+	struct {
+		u64 version, block_size, nr_nodes, node, size, nr_blocks, blocks;
+	} memory = { .version = 1, .nr_nodes = 1, .size = 1, .nr_blocks = 1, .blocks = 1 };
+	u32 nr_cpus[] = { 1, 1 }, pmus[] = { 1, PMU_TYPE };
+	char cpuid[32];
 
-	if (feat != HEADER_PMU_MAPPINGS)
-		return hw->describe ? hw->describe(hw->w, feat, fw) : 0;
-
-	return fw->write(fw, one_pmu, sizeof(one_pmu)) ?:
-	       feat_writer__string(fw, HTM_PMU_NAME) ?: 1;
+	switch (feat) {
+	case HEADER_ARCH:
+		return write_string(fw, "ppc64le") ?: 1;
+	case HEADER_CPUID:
+		scnprintf(cpuid, sizeof(cpuid), "%" PRIu64 ",0", hw->processor);
+		return write_string(fw, cpuid) ?: 1;
+	case HEADER_NRCPUS:
+		return fw->write(fw, nr_cpus, sizeof(nr_cpus)) ?: 1;
+	case HEADER_NUMA_TOPOLOGY:
+		return fw->write(fw, &numa, sizeof(numa)) ?: write_string(fw, "0") ?: 1;
+	case HEADER_MEM_TOPOLOGY:
+		return fw->write(fw, &memory, sizeof(memory)) ?: 1;
+	case HEADER_PMU_MAPPINGS:
+		return fw->write(fw, pmus, sizeof(pmus)) ?: write_string(fw, HTM_PMU_NAME) ?: 1;
+	default:
+		return 0;
+	}
 }
 
-int htm_writer__finish(struct htm_writer *w,
-		       int (*describe)(const struct htm_writer *w, int feat,
-				       struct feat_writer *fw))
+int htm_writer__finish(struct htm_writer *w)
 {
-	struct header_writer hw = { .copier.copy = write_feature, .w = w, .describe = describe };
-	struct perf_session *session = w->session;
+	struct header_writer hw = { .copier.copy = write_feature, .processor = w->tail.processor };
+	struct perf_session *session = &w->session;
 
 	if (perf_session__inject_header(session, session->evlist, w->fd, &hw.copier,
 					/*write_attrs_after_data=*/false))
 		return -errno ?: -EIO;
 
 	/* A feature that cannot be written, as on a full disk, is dropped in silence. */
-	if (!perf_header__has_feat(&session->header, HEADER_AUXTRACE))
-		return -ENOSPC;
-	return 0;
+	return perf_header__has_feat(&session->header, HEADER_AUXTRACE) ? 0 : -ENOSPC;
+}
+
+void htm_writer__exit(struct htm_writer *w)
+{
+	auxtrace_index__free(&w->session.auxtrace_index);
+	evlist__put(w->session.evlist);
 }

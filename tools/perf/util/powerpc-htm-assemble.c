@@ -214,7 +214,8 @@ int htm_recording__assemble(struct htm_recording *rec, bool map_in_aux)
 		if (err)
 			return err;
 		if (!target->nr_extents)
-			htm_notice("%s: the recording holds no trace of this target.", target->name);
+			htm_notice("%s: the recording holds no trace of this target.",
+				   target->name);
 	}
 
 	if (rec->nr_streams)

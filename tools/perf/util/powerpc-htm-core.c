@@ -12,7 +12,7 @@ static int refuse(const struct htm_stream *stream, enum htm_processor processor)
 {
 	htm_notice("%s is a core trace of %s, and only those of POWER10 and POWER11 can be decoded. 'perf htm export --format raw' extracts it.",
 		   stream->name, htm_processor__name(processor));
-	return -EPROTONOSUPPORT;
+	return HTM_NO_DECODER;
 }
 
 void htm_core__explain(const struct htm_stream *stream, const struct htm_core_totals *totals)

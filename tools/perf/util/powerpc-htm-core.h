@@ -10,7 +10,7 @@
 
 /*
  * Decodes a core stream into @sink. Says what is missing from the trace, and why
- * it fails, unless @sink made it. Returns -EPROTONOSUPPORT for a processor whose
+ * it fails, unless @sink made it. Returns HTM_NO_DECODER for a processor whose
  * format we don't know. @totals may be NULL.
  */
 int htm_core__decode(const struct htm_stream *stream, const struct htm_core_sink *sink,

@@ -146,7 +146,7 @@ static int dump_stream(const struct htm_stream *stream)
 	if (stream->type == HTM_TYPE_CORE) {
 		int err = dump_decoded(stream, htm_core__text);
 
-		if (err != -EPROTONOSUPPORT)
+		if (err != HTM_NO_DECODER)
 			return err;
 	}
 	return dump_raw(stream);

@@ -16,7 +16,7 @@
 #include "sample.h"
 
 #define NEEDED_FIELDS	(PERF_SAMPLE_TID | PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR)
-#define USER_END	(1ULL << 52)
+#define USER_END	BIT_ULL(52)
 
 /* What one sample says about a page. The size is 0 without --data-page-size. */
 enum { CLAIM_LOGICAL, CLAIM_SIZE, CLAIM_SHIFT, CLAIM_TASK, CLAIM_MAPPING, CLAIM_WORDS };

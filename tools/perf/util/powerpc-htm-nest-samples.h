@@ -13,7 +13,7 @@ struct perf_sample;
 /* Adds the event, "htm" or "memory". Says why it fails. */
 struct htm_nest_samples *htm_nest_samples__new(struct htm_synth *synth);
 void htm_nest_samples__delete(struct htm_nest_samples *s);
-/* Takes each of the kernel's records, after htm_synth__event(). */
+/* Takes each of the kernel's records, after htm_tasks__event(). */
 int htm_nest_samples__event(struct htm_nest_samples *s, union perf_event *event,
 			    struct perf_sample *sample);
 /* Decodes all nest streams, after the last record. */

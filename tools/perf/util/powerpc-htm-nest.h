@@ -5,13 +5,8 @@
 #ifndef __PERF_POWERPC_HTM_NEST_H
 #define __PERF_POWERPC_HTM_NEST_H
 
-#include <errno.h>
-
 #include "powerpc-htm-decoder/nest.h"
 #include "powerpc-htm-stream.h"
-
-/* The error where nothing here can decode the trace, so that it has given no address */
-#define HTM_NO_DECODER		(-ENOEXEC)
 
 /* One address of one command */
 struct htm_nest_access {

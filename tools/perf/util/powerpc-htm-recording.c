@@ -361,7 +361,8 @@ static void name_target(struct htm_target *target, const struct htm_info *info)
 		u64 difference = (info->targets[i].config ^ target->config) & HTM_CONFIG_TARGET;
 
 		if (difference && !(difference & ~HTM_CONFIG_TYPE)) {
-			sprintf(strchr(target->name, '\0'), ".t%u", htm_config__type(target->config));
+			sprintf(strchr(target->name, '\0'), ".t%u",
+				htm_config__type(target->config));
 			break;
 		}
 	}

@@ -6,6 +6,7 @@
 #ifndef __PERF_POWERPC_HTM_STREAM_H
 #define __PERF_POWERPC_HTM_STREAM_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <linux/compiler.h>
@@ -14,6 +15,9 @@
 #include "powerpc-htm-decoder/map.h"
 #include "powerpc-htm-format.h"
 #include "powerpc-htm-target.h"
+
+/* The error where nothing here can decode a trace, so that it has given no record */
+#define HTM_NO_DECODER		(-EPROTONOSUPPORT)
 
 #define HTM_STREAM_NAME_SIZE	(HTM_TARGET_NAME_SIZE + sizeof(".t15.r4294967295"))
 

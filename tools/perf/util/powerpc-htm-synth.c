@@ -95,12 +95,6 @@ void htm_synth__delete(struct htm_synth *synth)
 	free(synth);
 }
 
-int htm_synth__event(struct htm_synth *synth, union perf_event *event,
-		     struct perf_sample *sample __maybe_unused)
-{
-	return htm_tasks__event(&synth->tasks, event);
-}
-
 int htm_synth__deliver_record(struct htm_synth *synth, const void *record)
 {
 	const struct perf_event_header *header = record;

@@ -33,7 +33,6 @@ struct htm_synth {
 
 struct htm_synth *htm_synth__new(struct htm_recording *rec);
 void htm_synth__delete(struct htm_synth *synth);
-int htm_synth__event(struct htm_synth *synth, union perf_event *event, struct perf_sample *sample);
 
 /*
  * Adds an event, or says why not and returns NULL. @attr needs only its type,

@@ -28,6 +28,8 @@
 struct powerpc_htm {
 	struct itrace_synth_opts	default_opts;
 	struct htm_synth		*synth;		/* NULL if no samples are wanted */
+	bool				has_rows;	/* some event has given its samples */
+	bool				undecoded;	/* some trace has not */
 	struct htm_nest_samples		*nest;
 	struct htm_core_samples		*core;
 };
@@ -89,17 +91,26 @@ static int start(void *ctx, struct htm_recording *rec)
 static int take_event(void *ctx, union perf_event *event, struct perf_sample *sample)
 {
 	struct powerpc_htm *htm = ctx;
-	int err = htm->synth ? htm_synth__event(htm->synth, event, sample) : 0;
+	int err = htm->synth ? htm_tasks__event(&htm->synth->tasks, event) : 0;
 
+	htm->has_rows |= event->header.type == PERF_RECORD_SAMPLE;
 	return err ?: htm->nest ? htm_nest_samples__event(htm->nest, event, sample) : 0;
+}
+
+/* Lets the other kind of trace go on after one that has no decoder. */
+static int note_result(struct powerpc_htm *htm, int err)
+{
+	htm->has_rows |= !err;
+	htm->undecoded |= err == HTM_NO_DECODER;
+	return err == HTM_NO_DECODER ? 0 : err;
 }
 
 static int deliver(struct powerpc_htm *htm, struct htm_recording *rec)
 {
 	const struct itrace_synth_opts *opts = rec->session->itrace_synth_opts;
-	/* All but report and annotate, whose output does not pass for the whole recording */
-	bool strict = opts->default_no_sample || opts->inject || opts == &htm->default_opts;
-	int err;
+	/* A report names its events. Other output would pass for the whole recording. */
+	bool reports = !opts->default_no_sample && !opts->inject && opts != &htm->default_opts;
+	int err = 0;
 
 	htm_recording__for_each_stream(rec, stream) {
 		if (stream->type != HTM_TYPE_NEST && stream->type != HTM_TYPE_CORE)
@@ -108,11 +119,13 @@ static int deliver(struct powerpc_htm *htm, struct htm_recording *rec)
 				   stream->type == HTM_TYPE_LLAT ? "an LLAT trace" : "this trace");
 	}
 
-	/* A nest trace that gave nothing, and said why, must not cost a report its other rows. */
-	err = htm->nest ? htm_nest_samples__deliver(htm->nest) : 0;
-	if (err && err != HTM_NO_DECODER)
-		return err;
-	return (htm->core ? htm_core_samples__deliver(htm->core) : 0) ?: strict ? err : 0;
+	if (htm->nest)
+		err = note_result(htm, htm_nest_samples__deliver(htm->nest));
+	if (htm->core && !err)
+		err = note_result(htm, htm_core_samples__deliver(htm->core));
+	if (!err && htm->undecoded && !(reports && htm->has_rows))
+		err = HTM_NO_DECODER;
+	return err;
 }
 
 static int ready(void *ctx, struct htm_recording *rec)

@@ -73,7 +73,7 @@ static size_t parse_head(const char *p, const char *end, const char **label)
 /* Whether "addr:0x", in either case, and a digit are at @p. Reads 8 bytes. */
 static bool is_address(const char *p)
 {
-	return (get_unaligned_le32(p) | (u32)BYTES(LOWER_CASE)) == get_unaligned_le32("addr") &&
+	return (get_unaligned_le32(p) | 0x01010101 * LOWER_CASE) == get_unaligned_le32("addr") &&
 	       p[4] == ':' && p[5] == '0' && (p[6] | LOWER_CASE) == 'x' && hex_digits[(u8)p[7]];
 }
 

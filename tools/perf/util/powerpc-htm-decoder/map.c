@@ -24,7 +24,7 @@
 
 #define PHYSICAL_MASK		GENMASK_ULL(62, 0)
 #define NONE			(~0ULL)
-#define NR_BUCKETS		(1 << 15)
+#define NR_BUCKETS		32768
 
 struct htm_map {
 	struct {

@@ -32,7 +32,8 @@
 #define HAS_STAMP_HEAD(w0)	(htm_bits64(w0, 0, 15) == 0x3ffe)
 
 /* A command. The top 16 and the low 2 bits of its address are not traced. */
-#define CMD_TAG(w0)		(htm_bits64(w0, 1, 18) << 4 | htm_bits64(w0, 23, 26))
+#define CMD_TAG_HIGH(w0)	(htm_bits64(w0, 1, 18) << 4)
+#define CMD_TAG_LOW(w0)		htm_bits64(w0, 23, 26)
 #define CMD_ADDRESS_HIGH(w0)	(htm_bits64(w0, 27, 63) << 11)
 #define CMD_ADDRESS_MIDDLE(w1)	(htm_bits64(w1, 0, 4) << 6)
 #define CMD_ADDRESS_LOW(w0)	(htm_bits64(w0, 19, 22) << 2)
@@ -172,7 +173,7 @@ static __always_inline void decode_command(struct htm_nest_decoder *d, u64 w0, u
 	record = add_record(d, HTM_NEST_COMMAND, w0, w1);
 	record->phys = CMD_ADDRESS_HIGH(w0) | CMD_ADDRESS_MIDDLE(w1) | CMD_ADDRESS_LOW(w0);
 	record->command = (struct htm_command){
-		.tag = CMD_TAG(w0),
+		.tag = CMD_TAG_HIGH(w0) | CMD_TAG_LOW(w0),
 		.type = CMD_TYPE(w1),
 		.secondary = CMD_SECONDARY(w1),
 		.scope = CMD_SCOPE(w1),
