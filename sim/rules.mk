@@ -19,7 +19,8 @@ GUEST := $(CROSS) NO_SLANG=1 PKG_CONFIG=pkg-config PKG_CONFIG_SYSROOT_DIR=$(SYSR
 .PHONY: demo vm vm-packages guest-perf
 
 demo: all vm
-	@sim/demo
+	@rm -rf $(B)/demo
+	@sim/demo build/demo
 
 vm: guest-perf $(MODULES)/built
 	@sim/make-initramfs $(VM)/initramfs
