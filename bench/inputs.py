@@ -77,7 +77,7 @@ class SeededInput(Input):
         return self.seeded.totals["instructions"] or self.seeded.totals["lpar-7"]
 
     def check_report(self, command: str) -> None:
-        """perf report exits with 0 after most errors, so see that it found every sample."""
+        """A fast report counts only if it found every sample."""
         count = re.search(r"Event count .*: (\d+)", self.output(command))
         if not count or int(count[1]) != self.samples:
             raise Failure(f"{command} does not report {self.samples} samples")

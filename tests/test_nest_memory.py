@@ -68,9 +68,11 @@ def test_no_kernel_names_where_the_recording_names_no_partition(perf):
 
 
 def test_grouping_by_line_and_by_page(perf):
-    kernel_recording(perf, "rd_go_s 0x100200080; rd_go_s 0x1002000fc; rd_go_s 0x100200100")
-    assert sorted(memory_rows(perf, "dcacheline").values()) == [1, 2]
-    assert len(memory_rows(perf, "phys_daddr")) == 3
+    kernel_recording(perf, """
+        rd_go_s 0x100200080; rd_go_s 0x1002000fc; rd_go_s 0x10020fffc; rd_go_s 0x100210000""")
+    assert sorted(memory_rows(perf, "dcacheline").values()) == [1, 1, 2]
+    assert len(memory_rows(perf, "phys_daddr")) == 4
+    assert memory_rows(perf, "phys_dpage") == {f"{0x200000:#018x}": 3, f"{0x210000:#018x}": 1}
 
 
 def test_the_address_is_in_the_linear_map(perf):
@@ -118,7 +120,8 @@ def test_a_barrier_names_no_variable(perf):
     assert memory_rows(perf, "symbol_daddr") == {"jiffies": 1, "0x0000000000000000": 2}
 
 
-@pytest.mark.parametrize("sort", ["dcacheline", "mem,symbol_daddr", "phys_daddr,comm"])
+@pytest.mark.parametrize("sort", ["dcacheline", "mem,symbol_daddr", "phys_daddr,comm",
+                                  "phys_dpage"])
 def test_a_memory_report_equals_that_of_the_injected_samples(perf, sort):
     kernel_recording(perf, """
         rwitm 0x1002000c0 resp=go_M:T x3; rd_go_s 0x100200080 resp=go_Sl:lpc x2
