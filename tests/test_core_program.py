@@ -109,6 +109,7 @@ def check_variables(perf, run):
                         "-i", source).stdout
         assert logged == {name: int(count) for count, name in re.findall(
             r"(\d+) +\[\.\] ((?:weights|histogram)\S+) +work", text)}
+        assert re.search(r" 10 +\[\.\] checksum@plt\S* +work", text)
 
 
 def check_source(perf, run):

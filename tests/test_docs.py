@@ -55,7 +55,7 @@ def failure(perf, steps, directory):
 def test_examples(perf):
     demo = perf.home / "demo"
     shown = subprocess.check_output([TOP / "sim/demo", demo], text=True)
-    assert re.search(r"% +lpar-7 .* 0x0", shown) and re.search(r"% .*histogram", shown), shown
+    assert re.search(r"% +lpar-7 .* 0x0", shown) and re.search(r"% .*nr_calls", shown), shown
     shutil.copy(demo / "translation.n0.p2.c0", demo / "translation")
     (demo / "trace.xz").write_bytes(lzma.compress((demo / "htm.bin.n0.p2.c0").read_bytes(),
                                                   preset=0))

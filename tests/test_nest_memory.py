@@ -62,6 +62,12 @@ def test_another_partition_is_not_named_from_our_kernel(perf):
     assert rows["jiffies"] == 4 and sum(rows.values()) == 7
 
 
+def test_no_names_from_the_kernel_of_this_machine(perf):
+    kernel_recording(perf, "rd_go_s 0x100001000")
+    assert [key for key, _ in perf.rows("--mem-mode", sort="symbol_daddr")] == [
+        "0xc000000000001000"]
+
+
 def test_no_kernel_names_where_the_recording_names_no_partition(perf):
     kernel_recording(perf, "rd_go_s 0x100200000; rd_go_s 0x200200000", partition=None)
     assert "jiffies" not in memory_rows(perf, "symbol_daddr")

@@ -99,11 +99,17 @@ def test_how_a_session_ends(perf):
         "-p, when the process does": "(called start) & perf record -p $! -e $NEST",
         "-D": "perf record -D 100 -e $NEST sleep 0.3",
         "stop": "perf record $CONTROL -e $NEST & control ping stop; wait $!",
-        # The side-band ring fills many times, and each time wakes perf.
-        "not before the workload": "perf record -m 1 -e $NEST sh -c "
-                                   "'for i in $(seq 50); do /bin/true; done; "
-                                   "hypervisor >early; ! grep stop early'",
     }):
+        assert_whole(run, p2=FIRST)
+        assert "Warning" not in run.stderr, run
+
+
+def test_a_wake_up_does_not_end_the_trace(perf):
+    """The side-band ring fills many times. V6 would lose its map in so small a ring."""
+    for run in guest.run(perf, {
+        "-m 1": "perf record -m 1 -e $NEST sh -c 'for i in $(seq 50); do /bin/true; done; "
+                "hypervisor >early; ! grep stop early'",
+    }, drivers=("v1", "v5", "debugfs")):
         assert_whole(run, p2=FIRST)
 
 

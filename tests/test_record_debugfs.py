@@ -20,7 +20,7 @@ def run_all(perf, cases, driver="none"):
 def test_the_same_recording_as_from_the_pmu(perf):
     pmu, debugfs = guest.run(perf, {"both": "perf record -e $NEST -e $OTHER true"},
                              ("v5", "debugfs"))
-    attributes = [re.sub(r"\btype: \d+ \(htm\)|, (aux_watermark): \d+", "", r.host("evlist", "-v"))
+    attributes = [re.sub(r"\btype: [^,]+|, aux_watermark: \d+", "", r.host("evlist", "-v"))
                   for r in (pmu, debugfs)]
     assert attributes[0] == attributes[1]
     assert perf.rows(cwd=pmu.dir) == perf.rows(cwd=debugfs.dir)

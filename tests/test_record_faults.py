@@ -4,7 +4,8 @@ import re
 import subprocess
 
 import guest
-from guest import FIRST, MAP, MIB, files
+import vm
+from guest import FIRST, MAP, files
 from harness import TOP
 
 # arguments: what the message must say
@@ -43,7 +44,7 @@ def test_a_target_that_is_in_use(perf):
         "busy": "perf record -o first.data $CONTROL -e $NEST 2>/dev/null & control ping\n"
                 "perf record -e $NEST -e $OTHER touch ran; status=$?\n"
                 "control stop; wait; exit $status",
-    }):
+    }, vm.DRIVERS):
         assert "n0.p2.c0 can't be opened" in run.notices, run
         assert run.status and not (run.dir / "ran").exists(), run
         assert run.side_files() == files(p2=FIRST), run
@@ -76,7 +77,7 @@ def test_no_trace(perf):
             "hypervisor fail configure authority; perf record -o - -e $NEST true",
         "no buffer": "hypervisor fail dump not-available; perf record -e $NEST true",
         "never enabled": "perf record -D -1 -e $NEST true",
-    }):
+    }, vm.DRIVERS):
         good = "good" in run.name
         cause = "never enabled" if "never" in run.name else "Check the node.*may use HTM.*buffers"
         assert run.status, run
@@ -95,7 +96,7 @@ def test_partial_trace(perf):
     for run in guest.run(perf, {
         answer: f"hypervisor fail dump {answer} after=3; perf record -m ,128K -e $NEST true"
         for answer in ("long-busy", "hardware", "busy")
-    }):
+    }, vm.DRIVERS):
         kept = 3 * (128 if run.driver == "v1" else 64) << 10
         assert run.side_files()["htm.bin.n0.p2.c0"] == FIRST[:kept], run
         for notices in run.notices, run.notices_at_analysis():
@@ -127,31 +128,32 @@ def test_lost_marker(perf):
 def test_losses_in_a_pipe(perf):
     for run in guest.run(perf, {
         "cut": "hypervisor fail dump hardware after=3; perf record -o - -m ,128K -e $NEST true",
-    }):
+    }, vm.DRIVERS):
         assert "cut short" in run.notices and "map is incomplete" in run.notices, run
 
 
 def test_ctrl_c(perf):
     subprocess.run(["powerpc64le-linux-gnu-gcc", "-Wall", "-Werror", "-o",
                     perf.dir / "on-terminal", TOP / "tests/on-terminal.c"], check=True)
+    (perf.dir / "long").write_bytes(32 * FIRST)
     record = "$top/on-terminal perf record -m ,128K -e $NEST"
     for run in guest.run(perf, {
-        "in the workload": f"hypervisor slow 100; {record} sleep 100 &\n"
-                           "called start; kill -USR1 $!; wait $!",
-        "in the drain": "hypervisor trace nest:n0.p2.c0 endless; hypervisor slow 20\n"
+        "in the workload": "hypervisor trace nest:n0.p2.c0 $top/first; hypervisor slow 100\n"
+                           f"{record} sleep 100 & called start; kill -USR1 $!; wait $!",
+        "in the drain": "hypervisor trace nest:n0.p2.c0 $top/long; hypervisor slow 100\n"
                         f"{record} true &\n"
                         "until grep -q MiB stdout; do usleep 50000; done; kill -USR1 $!; wait $!",
     }):
         shown = run.text("stdout")
         assert run.status == 130, shown
-        assert re.search(r"\r\x1b\[Khtm: Saving the trace: \d+ MiB", shown), shown
+        assert re.search(r"\r\x1b\[Khtm: Saving the trace: \d+ (of \d+ )?MiB", shown), shown
         if run.name == "in the workload":
             assert run.side_files() == files(p2=FIRST), shown
         else:
             assert "n0.p2.c0: interrupted" in shown and not run.side_files(), shown
             assert "interrupted" in run.notices_at_analysis()
             kept = run.side_files()["htm.bin.n0.p2.c0"]
-            assert kept and kept[:MIB] == FIRST[:len(kept)]
+            assert kept and (32 * FIRST).startswith(kept)
 
 
 def test_one_request_to_stop_that_arrives_twice(perf):

@@ -91,7 +91,8 @@ def test_report(perf, same_output, options):
 
 
 @pytest.mark.parametrize("command", [
-    "report --stats", "c2c report --stdio --show-all", "script --kallsyms kallsyms",
+    "report --stats", "c2c report --stdio --show-all --vmlinux /dev/null",
+    "script --kallsyms kallsyms",
     "script --kallsyms kallsyms -G -F comm,pid,tid,cpu,period,event,addr,ip,sym,symoff,dso",
 ])
 def test_other_tools(perf, same_output, command):
@@ -100,6 +101,7 @@ def test_other_tools(perf, same_output, command):
 
 
 def test_diff_with_sparklines(perf, same_output):
+    perf.env["ASAN_OPTIONS"] = "detect_leaks=0"     # perf diff never frees its blocks
     write_profile(perf.dir / "perf.data.old", seed=3, branches=True)
     write_profile(perf.data, seed=4, branches=True)
     assert "█" in same_output("diff --kallsyms kallsyms -c cycles --cycles-hist")

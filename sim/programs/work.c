@@ -15,9 +15,11 @@
 
 unsigned long weights[64] = { 3, 1, 4, 1, 5, 9, 2, 6 };
 unsigned long histogram[BUCKETS];
+unsigned long nr_calls;
 
 static unsigned long fibonacci(int n)
 {
+	nr_calls++;
 	return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 }
 

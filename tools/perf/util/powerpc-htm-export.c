@@ -43,6 +43,7 @@ void htm_export__give_up(struct htm_recording *rec, const char *path, int err)
 	htm_notice("%s can't be written: %s. Going on without side files; auxtrace.dumpdir chooses their directory.",
 		   path, err == -EBUSY ? "another perf is using an older one" : strerror(-err));
 	rec->export = false;
+	rec->export_err = err;
 }
 
 static void describe_trace(struct side_file *side, const struct htm_stream *stream)

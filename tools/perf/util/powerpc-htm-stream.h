@@ -72,6 +72,7 @@ struct htm_recording {
 	/* From the htm.* settings */
 	u64			shown;		/* a partition, or HTM_NO_PARTITION for all */
 	bool			export;
+	int			export_err;	/* why that was given up */
 	const char		*decoder;
 	const char		*dumpdir;	/* NULL for the current directory */
 };

@@ -167,7 +167,12 @@ int powerpc_htm_process_auxtrace_info(union perf_event *event, struct perf_sessi
 
 static int export_only(void *ctx __maybe_unused, struct htm_recording *rec)
 {
-	return htm_export__all(rec);
+	int err = htm_export__all(rec);
+
+	/* A script must not start the next recording on a full disk. */
+	if (rec->export_err == -ENOSPC || rec->export_err == -EDQUOT)
+		return rec->export_err;
+	return err;
 }
 
 int powerpc_htm__export_file(const char *path)
