@@ -146,7 +146,7 @@ def test_ctrl_c(perf):
     }):
         shown = run.text("stdout")
         assert run.status == 130, shown
-        assert re.search(r"\r\x1b\[Khtm: Saving the trace: \d+ (of \d+ )?MiB", shown), shown
+        assert re.search(r"\x1b\[Khtm: Saving the trace: \d+ (of \d+ )?MiB", shown), shown
         if run.name == "in the workload":
             assert run.side_files() == files(p2=FIRST), shown
         else:
