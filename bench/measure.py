@@ -9,8 +9,7 @@ from typing import NamedTuple
 import vm
 from inputs import Failure, Input
 
-# A command is repeated this often, or until it has taken this many seconds.
-RUNS, ENOUGH = 5, 2
+RUNS = 10
 GUEST_RUNS = 3
 
 
@@ -43,15 +42,16 @@ def _once(source: Input, command: str, cpu_time: bool) -> Cost:
     return Cost(seconds, round(int(result.stderr.split()[-1]) / 1024))
 
 
-def here(source: Input, commands: list[str], cpu_time: bool) -> list[Cost]:
+def here(source: Input, commands: list[str], cpu_time: bool, enough: float) -> list[Cost]:
     """The fastest run of each command. They take turns, so that a slow spell hits all alike.
 
+    One that has taken `enough` seconds in all is not run again.
     `{i.NAME}` in a command is a file that the input makes on demand.
     """
     runs: dict[str, list[Cost]] = {command.format(i=source): [] for command in commands}
     for _ in range(RUNS):
         for command, costs in runs.items():
-            if sum(cost.seconds for cost in costs) < ENOUGH:
+            if sum(cost.seconds for cost in costs) < enough:
                 costs.append(_once(source, command, cpu_time))
     return [min(costs) for costs in runs.values()]
 

@@ -34,7 +34,8 @@ EVENT = "-e htm/nodalchipindex=2,nodeindex=0,htm_type=1/"
 INJECTED = "unpatched perf, injected samples", f"{UNPATCHED} report --stdio -i {{i.injected_data}}"
 MD5 = "md5sum of the trace", "md5sum trace"
 SPE = "Arm SPE", f"perf script --itrace=i1i {FIELDS} -i {{i.spe_data}} --kallsyms spe.syms"
-COPY = "cp in the guest", "cp /in/trace ."
+SENDFILE = "cp in the guest, by sendfile()", "cp /in/trace ."
+COPY = "dd in the guest, by read() and write()", "dd if=/in/trace of=copy bs=4M"
 
 TARGETS = [
     Target("htmdecode", "report", f"{WITH_SIDE_FILES} {REPORT}", *INJECTED, 1 / 7, 750),
@@ -47,6 +48,7 @@ TARGETS = [
     Target("nest", "script", f"perf script {FIELDS}", *SPE, 1),
     Target("core", "script", f"perf script {FIELDS} {SYMBOLS}", *SPE, 1),
     Target("nest", "drain", f"perf record {EVENT} true", *COPY, 2, in_guest=True),
+    Target("nest", "drain", f"perf record {EVENT} true", *SENDFILE, 2, in_guest=True),
 ]
 
 
