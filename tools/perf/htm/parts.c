@@ -21,7 +21,6 @@
 #include "util/session.h"
 
 #define MIN_PART_SIZE	SZ_4M
-#define READ_SIZE	SZ_128K
 /* What must be flawless at a seam: more than the decoder before it runs over */
 #define SEAM_INSNS	1024
 /* Stops a decoder, and is no error */
@@ -50,39 +49,41 @@ struct parts {
 	struct htm_progress	progress;
 };
 
+struct pass {
+	struct part		*part;
+	struct htm_core_decoder	*decoder;
+	u64			fed, limit;
+};
+
+static int feed(void *ctx, const void *buf, size_t size)
+{
+	struct pass *pass = ctx;
+	struct parts *all = pass->part->all;
+
+	if (all->failed || pass->fed > pass->limit)
+		return -EAGAIN;
+
+	pass->fed += size;
+	/* The first part runs on the main thread, and stands for all. */
+	if (!pass->part->start)
+		htm_progress__update(&all->progress, size * all->nr);
+	return htm_core_decoder__feed(pass->decoder, buf, size);
+}
+
 /* Returns what stopped the decoder, or 0 at the end of the stream. */
 static int decode(struct part *part, const struct htm_core_sink *sink, u64 limit)
 {
-	struct htm_core_decoder *decoder = htm_core_decoder__new(sink);
-	const struct htm_stream *stream = part->all->stream;
-	void *buf = malloc(READ_SIZE);
-	int err = decoder && buf ? 0 : -ENOMEM;
-	u64 total = 0;
+	struct pass pass = { .part = part, .decoder = htm_core_decoder__new(sink), .limit = limit };
+	int err;
 
-	for (size_t i = part->extent; !err && i < stream->nr_extents; i++) {
-		const struct htm_extent *extent = &stream->extents[i];
+	if (!pass.decoder)
+		return -ENOMEM;
 
-		for (u64 done = 0; !err && done < extent->size; done += READ_SIZE) {
-			size_t size = min_t(u64, extent->size - done, READ_SIZE);
-
-			err = session_done() ? -EINTR :
-			      part->all->failed || total > limit ? -EAGAIN :
-			      htm_recording__pread(stream->rec, buf, size, extent->offset + done) ?:
-			      htm_core_decoder__feed(decoder, buf, size);
-			total += size;
-			/* The first part runs on the main thread, and stands for all. */
-			if (!part->start)
-				htm_progress__update(&part->all->progress, size * part->all->nr);
-		}
-	}
-
-	err = err ?: htm_core_decoder__finish(decoder);
-	if (decoder) {
-		part->totals.unplaced = htm_core_decoder__totals(decoder)->unplaced;
-		part->totals.used = part->start + htm_core_decoder__totals(decoder)->used;
-	}
-	htm_core_decoder__delete(decoder);
-	free(buf);
+	err = htm_stream__read_from(part->all->stream, part->extent, feed, &pass) ?:
+	      htm_core_decoder__finish(pass.decoder);
+	part->totals.unplaced = htm_core_decoder__totals(pass.decoder)->unplaced;
+	part->totals.used = part->start + htm_core_decoder__totals(pass.decoder)->used;
+	htm_core_decoder__delete(pass.decoder);
 	return err;
 }
 

@@ -10,6 +10,7 @@
 
 #include "ranking.h"
 #include "sheet.h"
+#include "util/powerpc-htm-hash.h"
 #include "util/util.h"
 
 struct htm_rank {
@@ -17,20 +18,10 @@ struct htm_rank {
 	char name[];
 };
 
-static size_t hash_name(long name, void *ctx __maybe_unused)
-{
-	return str_hash((const char *)name);
-}
-
-static bool equal_names(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
 void htm_ranking__init(struct htm_ranking *ranking)
 {
 	*ranking = (struct htm_ranking){};
-	hashmap__init(&ranking->index, hash_name, equal_names, NULL);
+	hashmap__init(&ranking->index, htm_hash__name, htm_equal__names, NULL);
 }
 
 void htm_ranking__exit(struct htm_ranking *ranking)

@@ -60,15 +60,11 @@ static int count_space(struct part_stat *stat)
 static int count_run(struct part_stat *stat, const struct htm_core_insn *first, size_t nr)
 {
 	enum htm_mode mode = htm_core_insn__mode(first);
-	const struct htm_range *range = stat->range;
 	u64 phys = first->ip.phys, space = SPACE_HYPERVISOR;
 	int err = 0;
 
-	if (mode != HTM_MODE_HYPERVISOR) {
-		if (!range || phys < range->first || phys > range->last)
-			stat->range = htm_map__find(stat->map, phys);
-		space = htm_space__of(stat->range);
-	}
+	if (mode != HTM_MODE_HYPERVISOR)
+		space = htm_space__of(htm_map__find_near(stat->map, &stat->range, phys));
 	if (space != stat->space) {
 		err = count_space(stat);
 		stat->space = space;

@@ -16,8 +16,8 @@
 #include <linux/zalloc.h>
 
 #include "dso.h"
-#include "hashmap.h"
 #include "powerpc-htm-core-code.h"
+#include "powerpc-htm-hash.h"
 
 #define CODE_PAGE_SIZE	BIT_ULL(HTM_CODE_PAGE_SHIFT)
 #define CACHE_BITS	15
@@ -62,16 +62,6 @@ struct htm_code {
 	} memos[1 << MEMO_BITS];
 	struct page		pages[1 << CACHE_BITS];
 };
-
-static size_t hash_pointer(long key, void *ctx __maybe_unused)
-{
-	return key;
-}
-
-static bool equal_pointers(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
 
 static size_t hash_set(long key, void *ctx __maybe_unused)
 {
@@ -349,7 +339,7 @@ struct htm_code *htm_code__new(struct htm_synth *synth)
 		return NULL;
 
 	code->machine = synth->machine;
-	hashmap__init(&code->files, hash_pointer, equal_pointers, NULL);
+	hashmap__init(&code->files, htm_hash__value, htm_equal__values, NULL);
 	hashmap__init(&code->sets, hash_set, equal_sets, NULL);
 	code->areas = calloc(nr + 1, sizeof(*code->areas));
 	code->new_texts = calloc(nr + 1, sizeof(*code->new_texts));

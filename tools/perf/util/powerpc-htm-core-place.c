@@ -111,12 +111,11 @@ static bool find_partition(struct htm_placer *placer, const struct htm_core_insn
 
 	if (insn->msr & (HTM_MSR_HV | HTM_MSR_UNKNOWN)) {
 		range = NULL;
-	} else if (!range || insn->ip.phys < range->first || insn->ip.phys > range->last) {
-		range = htm_map__find(placer->synth->rec->map, insn->ip.phys);
-		if (range && (!placer->range || range->partition != placer->range->partition))
+	} else if (htm_map__find_near(placer->synth->rec->map, &range, insn->ip.phys)) {
+		if (!placer->range || range->partition != placer->range->partition)
 			placer->range_thread = htm_synth__partition_thread(placer->synth,
 									   range->partition);
-		placer->range = range ?: placer->range;
+		placer->range = range;
 	}
 
 	*place = (struct htm_place){ .partition = HTM_NO_PARTITION };

@@ -165,11 +165,9 @@ int htm_core_access__fprintf(struct perf_sample *sample, FILE *fp)
 /* 0 for memory that is not the partition's, since no other address must pass for one that is */
 static u64 logical_address(struct htm_core_samples *s, const struct htm_place *place, u64 phys)
 {
-	const struct htm_range *range = s->data_range;
+	const struct htm_range *range;
 
-	if (!range || phys < range->first || phys > range->last)
-		range = htm_map__find(s->synth->rec->map, phys);
-	s->data_range = range;
+	range = htm_map__find_near(s->synth->rec->map, &s->data_range, phys);
 	return range && range->partition == place->partition ? htm_range__logical(range, phys) : 0;
 }
 

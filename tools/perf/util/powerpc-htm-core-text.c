@@ -28,9 +28,8 @@ static __always_inline char *put_real(char *p, const struct form *form,
 	if (!form->rec)
 		return htm_put__physical(p, phys, ADDRESS_DIGITS);
 
-	if (!*range || phys < (*range)->first || phys > (*range)->last)
-		*range = htm_map__find(form->rec->map, phys);
-	return htm_put__logical(p, form->rec, *range, phys, ADDRESS_DIGITS);
+	return htm_put__logical(p, form->rec, htm_map__find_near(form->rec->map, range, phys), phys,
+				ADDRESS_DIGITS);
 }
 
 static __always_inline char *put_address(char *p, const struct form *form,

@@ -64,21 +64,13 @@ int htm_recording__pread(const struct htm_recording *rec, void *buf, size_t size
 	return -EIO;
 }
 
-int htm_stream__read(const struct htm_stream *stream, const char *verb, htm_bytes_fn fn,
-		     void *ctx)
+int htm_stream__read_from(const struct htm_stream *stream, size_t first, htm_bytes_fn fn,
+			  void *ctx)
 {
-	struct htm_progress progress;
 	void *buf = malloc(READ_SIZE);
-	char title[80];
-	int err = 0;
+	int err = buf ? 0 : -ENOMEM;
 
-	if (!buf)
-		return -ENOMEM;
-
-	scnprintf(title, sizeof(title), "%s %s", verb, stream->name);
-	htm_progress__start(&progress, title, stream->size);
-
-	for (size_t i = 0; i < stream->nr_extents && !err; i++) {
+	for (size_t i = first; i < stream->nr_extents && !err; i++) {
 		const struct htm_extent *extent = &stream->extents[i];
 
 		for (u64 done = 0; done < extent->size && !err; done += READ_SIZE) {
@@ -87,12 +79,38 @@ int htm_stream__read(const struct htm_stream *stream, const char *verb, htm_byte
 			err = session_done() ? -EINTR :
 			      htm_recording__pread(stream->rec, buf, size, extent->offset + done) ?:
 			      fn(ctx, buf, size);
-			htm_progress__update(&progress, size);
 		}
 	}
-
-	htm_progress__finish(&progress);
 	free(buf);
+	return err;
+}
+
+struct watched_read {
+	htm_bytes_fn		fn;
+	void			*ctx;
+	struct htm_progress	progress;
+};
+
+static int take_watched(void *ctx, const void *buf, size_t size)
+{
+	struct watched_read *watched = ctx;
+	int err = watched->fn(watched->ctx, buf, size);
+
+	htm_progress__update(&watched->progress, size);
+	return err;
+}
+
+int htm_stream__read(const struct htm_stream *stream, const char *verb, htm_bytes_fn fn,
+		     void *ctx)
+{
+	struct watched_read watched = { .fn = fn, .ctx = ctx };
+	char title[80];
+	int err;
+
+	scnprintf(title, sizeof(title), "%s %s", verb, stream->name);
+	htm_progress__start(&watched.progress, title, stream->size);
+	err = htm_stream__read_from(stream, 0, take_watched, &watched);
+	htm_progress__finish(&watched.progress);
 	return err;
 }
 

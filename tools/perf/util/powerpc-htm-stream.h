@@ -98,6 +98,10 @@ typedef int (*htm_bytes_fn)(void *ctx, const void *buf, size_t size);
 int htm_stream__read(const struct htm_stream *stream, const char *verb, htm_bytes_fn fn,
 		     void *ctx);
 
+/* The same from the extent @first on, without progress. Several threads may do this at once. */
+int htm_stream__read_from(const struct htm_stream *stream, size_t first, htm_bytes_fn fn,
+			  void *ctx);
+
 /* Reads from the recording's descriptor, or says why it can't. */
 int htm_recording__pread(const struct htm_recording *rec, void *buf, size_t size, u64 offset);
 

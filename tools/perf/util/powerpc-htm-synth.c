@@ -14,7 +14,7 @@
 #include "event.h"
 #include "evlist.h"
 #include "evsel.h"
-#include "hashmap.h"
+#include "powerpc-htm-hash.h"
 #include "powerpc-htm-synth.h"
 #include "sample.h"
 #include "session.h"
@@ -45,16 +45,6 @@ static void choose_options(struct htm_synth *synth)
 	opts->callchain_sz = PERF_MAX_STACK_DEPTH;
 }
 
-static size_t hash_name(long name, void *ctx __maybe_unused)
-{
-	return str_hash((const char *)name);
-}
-
-static bool equal_names(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
 struct htm_synth *htm_synth__new(struct htm_recording *rec)
 {
 	struct htm_synth *synth = zalloc(sizeof(*synth));
@@ -69,7 +59,7 @@ struct htm_synth *htm_synth__new(struct htm_recording *rec)
 	choose_options(synth);
 
 	synth->event = malloc(PERF_SAMPLE_MAX_SIZE);
-	synth->threads = hashmap__new(hash_name, equal_names, NULL);
+	synth->threads = hashmap__new(htm_hash__name, htm_equal__names, NULL);
 	if (synth->event && !IS_ERR(synth->threads))
 		return synth;
 

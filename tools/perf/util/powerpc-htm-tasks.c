@@ -13,20 +13,10 @@
 
 #include "build-id.h"
 #include "dso.h"
-#include "hashmap.h"
 #include "machine.h"
 #include "map.h"
+#include "powerpc-htm-hash.h"
 #include "powerpc-htm-tasks.h"
-
-static size_t hash_pid(long pid, void *ctx __maybe_unused)
-{
-	return pid;
-}
-
-static bool equal_pids(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
 
 struct htm_task *htm_tasks__find(const struct htm_tasks *tasks, pid_t pid)
 {
@@ -42,7 +32,7 @@ static struct htm_task *add_task(struct htm_tasks *tasks, pid_t pid)
 	struct htm_task *task;
 
 	if (!tasks->by_pid) {
-		struct hashmap *by_pid = hashmap__new(hash_pid, equal_pids, NULL);
+		struct hashmap *by_pid = hashmap__new(htm_hash__value, htm_equal__values, NULL);
 
 		if (IS_ERR(by_pid))
 			return NULL;

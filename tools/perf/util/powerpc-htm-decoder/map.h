@@ -50,6 +50,15 @@ int htm_map__build(struct htm_map *map, u64 partition);
 /* The range that holds @phys, or NULL if that has no logical address. */
 const struct htm_range *htm_map__find(const struct htm_map *map, u64 phys);
 
+/* The same, but first tries @last, the result of an earlier lookup, and updates it. */
+static inline const struct htm_range *htm_map__find_near(const struct htm_map *map,
+							 const struct htm_range **last, u64 phys)
+{
+	if (!*last || phys < (*last)->first || phys > (*last)->last)
+		*last = htm_map__find(map, phys);
+	return *last;
+}
+
 static inline u64 htm_range__logical(const struct htm_range *range, u64 phys)
 {
 	return range->logical + (phys - range->first);
