@@ -87,10 +87,13 @@ def _trace(steps: list[Step]) -> core.CoreTrace:
 
 
 def _fill(trace: core.CoreTrace, size: int) -> bytes:
-    """The trace, repeated or cut to that size. An empty one is only the stamps at both ends."""
+    """The trace, repeated to that size, and cut between two records."""
     body = struct.pack(f">{len(trace.words) - 2}Q", *trace.words[2:])
+    # An empty trace is only the stamps at both ends.
     empty = bytes(core.CoreTrace())
-    return empty[:16] + (body * (size // len(body) + 1))[:size - len(empty)] + empty[16:]
+    body *= size // len(body) + 1
+    end = body.rindex(struct.pack(">Q", core.LINE), 0, size - len(empty))
+    return empty[:16] + body[:end] + empty[-8:] * ((size - 16 - end) // 8)
 
 
 def record(directory: Path, driver: str = "v5", size: int = 0) -> tuple[list[Step], vm.Result]:

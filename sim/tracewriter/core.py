@@ -28,7 +28,7 @@ USER = KERNEL | PR
 HYPERVISOR = KERNEL | HV
 MODES = {"kernel": KERNEL, "user": USER, "hypervisor": HYPERVISOR, "host-user": USER | HV}
 
-_WALK, _INSTRUCTION, _LINE = (pack(64, (34, 35, kind), (36, 55, 0xabcdf)) for kind in (1, 2, 3))
+_WALK, _INSTRUCTION, LINE = (pack(64, (34, 35, kind), (36, 55, 0xabcdf)) for kind in (1, 2, 3))
 _LEVELS = {1 << 12: 0, 1 << 16: 1, 1 << 21: 2, 1 << 24: 3, 1 << 30: 4, 1 << 40: 6}
 _MNEMONICS = {
     "nop": 0x60000000, "lbz": 0x88640000, "lwz": 0x80640000, "ld": 0xe8640000, "stb": 0x98640000,
@@ -109,7 +109,7 @@ class CoreTrace:
         line = pc & ~127, self.real(pc) >> 12
         if line != self._line:
             self._line = line
-            self.words += _LINE, line[0], line[1] << 24
+            self.words += LINE, line[0], line[1] << 24
         self.words += _head(word, pc) | (prefix is not None) << 30 | len(data), self.mode
         if prefix is not None:
             self.words.append(prefix << 32)
