@@ -48,7 +48,7 @@ seed_files()
 	mkdir -p "$dir"
 	for path; do
 		if [ -f "$orig/$path" ]; then
-			mkdir -p "$dir/${path%/*}"
+			mkdir -p "$(dirname "$dir/$path")"
 			cp --no-preserve=ownership --remove-destination "$orig/$path" "$dir/$path"
 			chmod u+w "$dir/$path"
 		fi

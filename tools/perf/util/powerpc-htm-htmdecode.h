@@ -6,7 +6,7 @@
 #define __PERF_POWERPC_HTM_HTMDECODE_H
 
 #include "powerpc-htm-decoder/lines.h"
-#include "powerpc-htm-nest.h"
+#include "powerpc-htm-stream.h"
 
 /*
  * Gives @fn the program's text as it comes. Returns 0 only if that was all of

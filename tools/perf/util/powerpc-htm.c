@@ -17,7 +17,6 @@
 #include "powerpc-htm-core-samples.h"
 #include "powerpc-htm-dump.h"
 #include "powerpc-htm-export.h"
-#include "powerpc-htm-nest.h"
 #include "powerpc-htm-nest-samples.h"
 #include "powerpc-htm-recording.h"
 #include "powerpc-htm-synth.h"
