@@ -33,7 +33,8 @@ copy_perf()
 	mkdir -p "$1"
 	# shellcheck disable=SC2046 # the manifest holds patterns
 	(cd "$orig" && tar -cf - $(cat tools/perf/MANIFEST)) |
-		tar -xf - -C "$1" --no-same-owner
+		tar -xf - -C "$1" --no-same-owner ||
+		die "this tree lacks files of perf. The patches are for Linux $linux_version."
 	chmod -R u+w "$1"
 	awk '/^(VERSION|PATCHLEVEL|SUBLEVEL) =/ { v = v (v ? "." : "") $3 }
 	     END { print "#define PERF_VERSION \"" v "\"" }' "$orig/Makefile" >"$1/PERF-VERSION-FILE"

@@ -7,7 +7,6 @@
  * address in QEMU's own memory, and its one or two words. An access, which
  * follows its instruction, is the effective address, the physical one, and 0.
  */
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -44,7 +44,7 @@ class Step(NamedTuple):
 
 def _build(directory: Path) -> None:
     cross = "powerpc64le-linux-gnu-gcc -g -Og -fno-inline -mcpu=power10 -Wl,-z,now"
-    for command, source in (("cc -O2 -shared -fPIC -o execlog.so", "execlog.c"),
+    for command, source in (("cc -std=gnu23 -O2 -shared -fPIC -o execlog.so", "execlog.c"),
                             (f"{cross} -shared -fPIC -o libchecksum.so", "programs/checksum.c"),
                             (f"{cross} -no-pie -o peer", "programs/peer.c"),
                             (f"{cross} -no-pie -o work -Wl,-rpath,$ORIGIN,--no-as-needed "

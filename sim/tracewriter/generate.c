@@ -12,7 +12,6 @@
  */
 #include <endian.h>
 #include <err.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

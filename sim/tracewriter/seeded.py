@@ -61,7 +61,8 @@ def _generator() -> Path:
         # Parallel tests may all come here.
         binary.parent.mkdir(exist_ok=True)
         new = binary.with_suffix(f".{os.getpid()}")
-        subprocess.run(["cc", "-O2", "-Wall", "-Wextra", "-o", new, source], check=True)
+        subprocess.run(["cc", "-std=gnu23", "-O2", "-Wall", "-Wextra", "-o", new, source],
+                       check=True)
         new.replace(binary)
     return binary
 
