@@ -32,9 +32,10 @@ check-build-%:
 
 # An installed perf has every feature that this machine can build, so it is a build of its own.
 # Rust gives it only a test workload, which ar can't archive where clang is older than rustc.
+# The headers of those features' libraries, such as LLVM's, may draw warnings from a newer GCC.
 prefix ?= $(HOME)
 DEB_PREFIX := /usr/lib/htmperf
-install-make = $(call perf-make,install,prefix='$(abspath $1)' DESTDIR='$2' NO_RUST=1 $3)
+install-make = $(call perf-make,install,prefix='$(abspath $1)' DESTDIR='$2' NO_RUST=1 WERROR=0 $3)
 # asciidoc needs the distribution's Python, and a package may depend on no other.
 SYSTEM_FIRST = export PATH="/usr/bin:$$PATH"
 install-perf = $(call install-make,$1,$2,install-bin) && $(SYSTEM_FIRST) && \
