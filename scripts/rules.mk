@@ -35,8 +35,9 @@ check-build-%:
 # The headers of those features' libraries, such as LLVM's, may draw warnings from a newer GCC.
 prefix ?= $(HOME)
 DEB_PREFIX := /usr/lib/htmperf
-install-make = $(call perf-make,install,prefix='$(abspath $1)' DESTDIR='$2' NO_RUST=1 WERROR=0 $3)
-# asciidoc needs the distribution's Python, and a package may depend on no other.
+install-make = $(call perf-make,$@,prefix='$(abspath $1)' DESTDIR='$2' NO_RUST=1 WERROR=0 $3)
+# asciidoc needs the distribution's Python. A package also needs its compiler, since it may depend
+# on no other's libraries.
 SYSTEM_FIRST = export PATH="/usr/bin:$$PATH"
 install-perf = $(call install-make,$1,$2,install-bin) && $(SYSTEM_FIRST) && \
 	       $(call install-make,$1,$2,KBUILD_BUILD_TIMESTAMP=now install-man)
