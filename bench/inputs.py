@@ -24,7 +24,7 @@ class Input:
 
     def __init__(self, directory: Path) -> None:
         self.dir = directory
-        directory.mkdir()
+        directory.mkdir(exist_ok=True)
         (directory / "export").touch()
         (directory / "no-export").write_text("[htm]\nexport = false\n")
         self.env = {
@@ -48,7 +48,8 @@ class ProgramInput(Input):
 
     def __init__(self, directory: Path, size: int) -> None:
         super().__init__(directory)
-        _, result = program.record(directory, size=size)
+        # The simulated hypervisor loads only files of less than 2 GiB.
+        _, result = program.record(directory, size=min(size, 2047 << 20))
         if result.status:
             raise Failure(f"{program.RECORD}: {result.stderr}")
 

@@ -92,7 +92,11 @@ def _fill(trace: core.CoreTrace, size: int) -> bytes:
     # An empty trace is only the stamps at both ends.
     empty = bytes(core.CoreTrace())
     body *= size // len(body) + 1
-    end = body.rindex(struct.pack(">Q", core.LINE), 0, size - len(empty))
+    line, walk_end = struct.pack(">Q", core.LINE), struct.pack(">Q", core.WALK_END)
+    end = body.rindex(line, 0, size - len(empty))
+    # A walk is part of the record of the instruction that follows.
+    while body.endswith(walk_end, 0, end):
+        end = body.rindex(line, 0, end)
     return empty[:16] + body[:end] + empty[-8:] * ((size - 16 - end) // 8)
 
 
@@ -105,8 +109,9 @@ def record(directory: Path, driver: str = "v5", size: int = 0) -> tuple[list[Ste
     _build(directory)
     (directory / "run").write_text(_RUN)
     (directory / "run").chmod(0o755)
+    memory = f"{2 + (3 * size >> 30)}G"
     (directory / "memory.map").write_bytes(
-        bytes(MemoryMap.from_words(f"{_PARTITION_BASE} 2G 7 0")))
+        bytes(MemoryMap.from_words(f"{_PARTITION_BASE} {memory} 7 0")))
     log, trace = directory / "execlog", directory / "core.trace"
     for stale in log, trace:
         stale.unlink(missing_ok=True)
@@ -127,4 +132,5 @@ def record(directory: Path, driver: str = "v5", size: int = 0) -> tuple[list[Ste
         {RECORD}"""
     plugin = ",".join(str(part).replace(",", ",,")
                       for part in (directory / "execlog.so", f"log={log}"))
-    return steps, vm.run(script, directory, driver=driver, cpus=1, qemu_options=["-plugin", plugin])
+    return steps, vm.run(script, directory, driver=driver, cpus=1, memory=memory,
+                         qemu_options=["-plugin", plugin])

@@ -29,6 +29,7 @@ HYPERVISOR = KERNEL | HV
 MODES = {"kernel": KERNEL, "user": USER, "hypervisor": HYPERVISOR, "host-user": USER | HV}
 
 _WALK, _INSTRUCTION, LINE = (pack(64, (34, 35, kind), (36, 55, 0xabcdf)) for kind in (1, 2, 3))
+WALK_END = pack(64, (7, 7, 1))
 _LEVELS = {1 << 12: 0, 1 << 16: 1, 1 << 21: 2, 1 << 24: 3, 1 << 30: 4, 1 << 40: 6}
 _MNEMONICS = {
     "nop": 0x60000000, "lbz": 0x88640000, "lwz": 0x80640000, "ld": 0xe8640000, "stb": 0x98640000,
@@ -124,7 +125,7 @@ class CoreTrace:
             _WALK | pack(64, (0, 0, data), (1, 12, lpid), (13, 32, pid)),
             pack(64, (3, 3, 1), (8, 60, 0x2000)),
             pack(64, (0, 0, 1), (2, 3, 3), (4, 6, _LEVELS[size]), (8, 60, (real & -size) >> 3)),
-            pack(64, (7, 7, 1)))
+            WALK_END)
 
     def stamp(self, kind: str, cycles: int = 0, lost: int = 0) -> None:
         """A stamp. After any but a plain one, the next instruction gets a line packet."""
