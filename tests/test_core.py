@@ -187,6 +187,13 @@ def test_a_gap_is_an_error_event_and_ends_the_stack(perf):
         "tr strt", "call", "tr end", "tr strt", "tr end"]
 
 
+@pytest.mark.parametrize("mode", ["user", "kernel"])
+def test_the_line_holds_after_damage_if_a_branch_led_there(perf, mode):
+    trace = cores.trace(f"mode {mode}; at 0x10000000; nop x3; b 0x10000040; raw 0x1234; nop x8")
+    record(perf, trace)
+    assert perf.rows() == {("lpar-7", hexadecimal(pc)): 1 for pc in trace.executed}
+
+
 def test_many_gaps_are_counted_and_few_printed(perf):
     record(perf, "at 0x10000000;" + "nop; stamp full;" * 100)
     result = perf.run("script", "--itrace=e")
@@ -291,6 +298,7 @@ def test_what_was_written_is_decoded_however_it_is_cut(perf, seed):
 @pytest.mark.parametrize("letters, options", [
     ("", ()), ("", ("-s", "comm,dso,sym,symoff")), ("=i5i", ()), ("=i1is100", ()), ("=b", ()),
     ("=i1ig", ("-g",)), ("=i1ig", ("--no-children", "-g", "caller")), ("=i9il4", ("-b",)),
+    ("=Mg", ("--mem-mode", "-v", "-s", "sym,dso,dcacheline")), ("=M", ("--mem-mode", "-s", "sym")),
     ("=M", ("--mem-mode",)), ("=M", ("--mem-mode", "-s", "phys_daddr,data_page_size,dcacheline"))])
 def test_injected_samples_give_the_same_report(perf, letters, options):
     Seeded("core", 1 << 16, perf.dir).recording().write(perf.data)

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """From nest addresses to data: kernel variables, owners of pages, and contended lines."""
+import random
 import re
 import subprocess
 
@@ -30,7 +31,7 @@ SYMBOLS = "--kallsyms=kallsyms"
 
 
 def kernel_recording(perf, words, **options):
-    trace = NestTrace(words, size=8192)
+    trace = NestTrace(words, size=16384)
     recording = Recording([Target(trace)], MEMORY, **options)
     recording.kernel(0x300000)
     recording.write(perf.data)
@@ -121,6 +122,14 @@ def test_c2c_finds_a_falsely_shared_structure(perf):
         "shared_counters+0x0", "shared_counters+0x40"}
 
 
+def test_a_row_has_one_level_of_memory(perf):
+    kernel_recording(perf, """
+        rwitm 0x100200080 resp=go_M:T x3; rd_go_m 0x100200080 resp=go_Mu:ed x4
+        rwitm 0x100200080 resp=go_M:lpc x2""")
+    report = perf.run("mem", "report", "--stdio", "-s", "mem").stdout
+    assert re.findall(r"% +(\d+) +(.*hit)", report) == [("7", "Any cache hit"), ("2", "RAM hit")]
+
+
 def test_a_barrier_names_no_variable(perf):
     kernel_recording(perf, "sync 0x100200000; tlbi_t 0x100200000; rd_go_s 0x100200000")
     assert memory_rows(perf, "symbol_daddr") == {"jiffies": 1, "0x0000000000000000": 2}
@@ -183,6 +192,33 @@ def test_a_line_is_named_by_the_owner_of_its_page(perf, program, pipe):
     assert owners(perf) == {("server", "queue"): 5, ("server", "table"): 3,
                             ("lpar-7", "jiffies"): 1}
     assert memory_rows(perf, "dso_daddr")["server"] >= 5
+
+
+@pytest.mark.parametrize("command", [
+    "c2c report", "c2c report --double-cl", "mem report", "mem report -s dcacheline",
+    "mem report -s symbol_daddr", "mem report -s phys_daddr"])
+def test_the_order_within_a_row_is_that_of_the_trace(perf, program, command):
+    """Two processes have copies of one file page, at different addresses, and share one address."""
+    rng, path = random.Random(1), program[0]
+    recording = kernel_recording(perf, ";".join(
+        f"{rng.choice(('rd_go_m', 'rwitm'))} "
+        f"{rng.choice((0x100200000, 0x300010000, 0x300020000, 0x300030000)) + 32 * i:#x} "
+        f"resp={rng.choice(('go_Mu:ed', 'go_M:lpc'))}"
+        for i in rng.choices(range(24), k=200)))
+    recording.comm(42, "server")
+    recording.mmap(42, 0x10010000, 0x10000, path, data_offset(path), "rw-", inode=5)
+    recording.fault(42, 0x10010000, 0x10020000)
+    recording.comm(43, "client")
+    recording.mmap(43, 0x810000, 0x10000, path, data_offset(path), "rw-", inode=5)
+    recording.mmap(43, 0x10010000, 0x10000, "//anon", 0x10010000, "rw-")
+    recording.fault(43, 0x810000, 0x10010000)
+    recording.fault(43, 0x10010000, 0x10030000)
+    recording.write(perf.data)
+    perf.run("inject", "--itrace=M", "-i", "perf.data", "-o", "injected")
+    direct, injected = (
+        re.findall(r"(?m)^.*\d%.*", perf.run(*command.split(), "--stdio", "-i", name).stdout)
+        for name in ("perf.data", "injected"))
+    assert len(direct) > 15 and direct == injected
 
 
 @pytest.mark.parametrize("second", ["process", "address", "exec"])

@@ -106,10 +106,11 @@ class Recording:
         self.side_band(pd.EXIT, body, pid, tid or pid)
 
     def mmap(self, pid: int, start: int, size: int, path: str | Path, offset: int = 0,
-             prot: str = "r-x") -> None:
-        """A mapping of a process or, with pid -1, a module."""
+             prot: str = "r-x", inode: int = 0) -> None:
+        """A mapping of a process or, with pid -1, a module. With an inode it has a device too."""
         bits = sum(1 << i for i, letter in enumerate("rwx") if letter in prot)
-        body = self.encoder.pack("iiQQQ24xII", pid, max(pid, 0), start, size, offset, bits, 2)
+        body = self.encoder.pack("iiQQQI4xQ8xII", pid, max(pid, 0), start, size, offset,
+                                 8 if inode else 0, inode, bits, 2)
         misc = pd.KERNEL if pid < 0 else pd.USER | pd.MISC_FLAG * ("x" not in prot)
         self.side_band(pd.MMAP2, body + str(path).encode() + b"\0", pid, max(pid, 0), misc)
 

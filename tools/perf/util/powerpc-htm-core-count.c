@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A sample is packed into a key of a few words, with a number for its call
- * chain. Keys keep the order in which they first came, so that a report is the
- * same as from single samples.
+ * chain. Keys keep the order in which they first came, at least within a row,
+ * so that a report is the same as from single samples.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -67,9 +67,8 @@ struct htm_core_counter {
 	long			chain;		/* of that version; 0 if there is none */
 };
 
-static int deliver(void *ctx, const u64 *key, u64 count)
+static struct perf_sample *unpack(struct table *table, const u64 *key)
 {
-	struct table *table = ctx;
 	struct perf_sample *sample = &table->sample;
 	u64 who = key[KEY_WHO];
 
@@ -85,6 +84,21 @@ static int deliver(void *ctx, const u64 *key, u64 count)
 		sample->phys_addr = key[KEY_PHYS_ADDR];
 		sample->data_src = key[KEY_DATA_SRC];
 	}
+	return sample;
+}
+
+static u64 rank(void *ctx, const u64 *key)
+{
+	struct table *table = ctx;
+
+	return htm_synth__rank(table->counter->synth, unpack(table, key));
+}
+
+static int deliver(void *ctx, const u64 *key, u64 count)
+{
+	struct table *table = ctx;
+	struct perf_sample *sample = unpack(table, key);
+
 	sample->count = count;
 	return session_done() ? -EINTR : htm_synth__deliver(table->counter->synth, sample);
 }
@@ -180,6 +194,7 @@ static struct htm_counts *find_table(struct htm_core_counter *counter,
 		table++;
 
 	if (!table->evsel) {
+		const struct itrace_synth_opts *opts = &counter->synth->opts;
 		bool has_data = sample->evsel->core.attr.sample_type & PERF_SAMPLE_ADDR;
 
 		table->counter = counter;
@@ -188,6 +203,8 @@ static struct htm_counts *find_table(struct htm_core_counter *counter,
 		table->counts.fn = deliver;
 		table->counts.ctx = table;
 		table->counts.words = has_data ? KEY_WORDS : KEY_ADDR;
+		table->counts.rank = has_data && opts->rank_sample ? rank : NULL;
+		table->counts.single = !opts->count_samples;
 	}
 	return &table->counts;
 }
@@ -269,9 +286,10 @@ int htm_core_counter__add_insns(struct htm_core_counter *counter, const struct p
 
 struct htm_core_counter *htm_core_counter__new(struct htm_synth *synth)
 {
+	const struct itrace_synth_opts *opts = &synth->opts;
 	struct htm_core_counter *counter;
 
-	if (!synth->rec->session->itrace_synth_opts->count_samples || synth->opts.last_branch)
+	if (!(opts->count_samples || opts->rank_sample) || opts->last_branch)
 		return NULL;
 
 	counter = zalloc(sizeof(*counter));

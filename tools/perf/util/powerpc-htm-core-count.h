@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * For a tool that only adds samples up: counts a core's equal samples, and
- * delivers each once.
+ * delivers each once. Puts memory samples in the order that suits the tool.
  */
 #ifndef __PERF_POWERPC_HTM_CORE_COUNT_H
 #define __PERF_POWERPC_HTM_CORE_COUNT_H
@@ -11,7 +11,7 @@
 
 struct htm_core_counter;
 
-/* NULL if the tool needs single samples, or there is no memory */
+/* NULL if the tool needs single samples in the order of the trace, or there is no memory */
 struct htm_core_counter *htm_core_counter__new(struct htm_synth *synth);
 /* Delivers what is left unless @err is set, and frees @counter. Returns the first error. */
 int htm_core_counter__finish(struct htm_core_counter *counter, int err);

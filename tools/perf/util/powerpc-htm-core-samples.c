@@ -220,6 +220,12 @@ static bool counts_every_insn(const struct htm_core_samples *s)
 	       !s->memory.evsel;
 }
 
+/* A report has no use for the flags, which is all that the flow would add. */
+static bool skips_flow(const struct htm_core_samples *s)
+{
+	return s->counter && !s->branch.evsel && !s->opts->callchain;
+}
+
 /* Delivers @nr instructions, which have the same callers. */
 static int deliver_insns(struct htm_core_samples *s, const struct htm_place *place,
 			 const struct htm_core_insn *insn, size_t nr)
@@ -248,8 +254,7 @@ static int deliver_place(void *ctx, const struct htm_place *place,
 
 	s->last_ip = last->ip.ea;
 	s->last_tid = place->tid;
-	/* A report has no use for the flags, which is all that the flow would add. */
-	if (s->counter && !s->branch.evsel && !s->opts->callchain)
+	if (skips_flow(s))
 		return deliver_insns(s, place, insn, nr);
 
 	err = htm_flow__enter(s->flow, place, insn);
@@ -307,6 +312,8 @@ static int deliver_stream(struct htm_core_samples *s, const struct htm_stream *s
 		.options = s->memory.evsel ? HTM_CORE_PAGE_SIZES : 0,
 	};
 
+	if (skips_flow(s) && !s->memory.evsel)
+		sink.options |= HTM_CORE_BRIEF;
 	s->stream = stream;
 	s->nr_errors = 0;
 	s->last_ip = 0;

@@ -8,16 +8,19 @@
 #include <sys/mman.h>
 #include <linux/bitops.h>
 #include <linux/hash.h>
+#include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/zalloc.h>
 #include <tools/libc_compat.h>
 
 #include "powerpc-htm-count.h"
+#include "powerpc-htm-sort.h"
 
 #define MIN_BITS	10
 #define MAX_BITS	31
-/* The slots and qsort() take up to 1.5 times as much again. */
+/* The slots, or sorting, take up to 1.5 times as much again. */
 #define MAX_BYTES	(32 << 20)
+#define PREFETCH_AHEAD	16
 
 static size_t entry_size(const struct htm_counts *counts)
 {
@@ -91,6 +94,8 @@ static void insert(struct htm_counts *counts, u32 number)
 {
 	u32 hash = hash_key(counts, entry(counts, number)), i = first_slot(counts, hash);
 
+	if (counts->single)
+		return;
 	while (counts->slots[i])
 		i = (i + 1) & slot_mask(counts);
 	counts->slots[i] = hash << counts->bits | number;
@@ -208,12 +213,47 @@ int htm_counts__queue(struct htm_counts *counts, const u64 *key)
 	return htm_counts__drain(counts);
 }
 
-static int compare_keys(const void *left, const void *right)
+/* Sorts by a word of the keys, or by counts->rank() if @word is negative. */
+static int sort_by(struct htm_counts *counts, struct htm_ranked **order, int word)
 {
-	const u64 *a = left, *b = right;
-	int i = a[0] == b[0];
+	size_t nr = nr_entries(counts);
 
-	return (a[i] > b[i]) - (a[i] < b[i]);
+	for (struct htm_ranked *r = *order; r < *order + nr; r++)
+		r->rank = word < 0 ? counts->rank(counts->ctx, r->item) : r->item[word];
+	return htm_sort(order, nr);
+}
+
+static int hand_over_sorted(struct htm_counts *counts)
+{
+	size_t nr = nr_entries(counts);
+	struct htm_ranked *order = reallocarray(NULL, nr, sizeof(*order));
+	int err;
+
+	if (!order)
+		return -ENOMEM;
+	for (size_t i = 0; i < nr; i++)
+		order[i].item = entry(counts, i + 1);
+
+	err = counts->rank ? sort_by(counts, &order, -1) :
+			     sort_by(counts, &order, 1) ?: sort_by(counts, &order, 0);
+	for (size_t i = 0; i < nr && !err; i++) {
+		const u64 *soon = order[min(i + PREFETCH_AHEAD, nr - 1)].item;
+
+		__builtin_prefetch(soon);
+		__builtin_prefetch(soon + counts->words);
+		err = counts->fn(counts->ctx, order[i].item, order[i].item[counts->words]);
+	}
+	free(order);
+	return err;
+}
+
+static int hand_over(struct htm_counts *counts)
+{
+	int err = 0;
+
+	for (u64 *key = counts->entries; key != counts->end && !err; key += counts->words + 1)
+		err = counts->fn(counts->ctx, key, key[counts->words]);
+	return err;
 }
 
 int htm_counts__flush(struct htm_counts *counts)
@@ -221,11 +261,8 @@ int htm_counts__flush(struct htm_counts *counts)
 	int err = counts->queued ? htm_counts__drain(counts) : 0;
 
 	zfree(&counts->slots);
-	if (counts->sorted && counts->entries)
-		qsort(counts->entries, nr_entries(counts), entry_size(counts), compare_keys);
-
-	for (u64 *key = counts->entries; key != counts->end && !err; key += counts->words + 1)
-		err = counts->fn(counts->ctx, key, key[counts->words]);
+	if (!err && counts->entries)
+		err = counts->sorted || counts->rank ? hand_over_sorted(counts) : hand_over(counts);
 
 	htm_counts__reset(counts);
 	return err;

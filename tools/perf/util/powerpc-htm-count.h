@@ -24,7 +24,10 @@ struct htm_counts {
 	htm_count_fn	fn;
 	void		*ctx;
 	unsigned int	words;		/* in a key */
-	bool		sorted;		/* by the first two words instead */
+	/* Optional. Keys then come in ascending order of this, and only equals as above. */
+	u64		(*rank)(void *ctx, const u64 *key);
+	bool		sorted;		/* the same, by the first two words */
+	bool		single;		/* equal keys stay apart */
 	bool		unbounded;	/* never full, so each key comes once */
 
 	u64		*entries;	/* each is a key and its count */

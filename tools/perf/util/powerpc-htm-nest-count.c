@@ -14,12 +14,10 @@
 /* The key of an htm sample ends before KEY_ADDR. */
 enum { KEY_THREAD, KEY_LOGICAL, KEY_ADDR, KEY_SOURCE, KEY_WORDS };
 
-static int deliver(void *ctx, const u64 *key, u64 count)
+static struct perf_sample *unpack(struct htm_nest_counter *counter, const u64 *key)
 {
-	struct htm_nest_counter *counter = ctx;
 	struct perf_sample *sample = &counter->sample;
 
-	sample->count = count;
 	sample->tid = key[KEY_THREAD] >> 8;
 	sample->cpumode = (u8)key[KEY_THREAD];
 	sample->phys_addr = key[KEY_LOGICAL];
@@ -29,29 +27,48 @@ static int deliver(void *ctx, const u64 *key, u64 count)
 	} else {
 		sample->ip = key[KEY_LOGICAL];
 	}
+	return sample;
+}
+
+static u64 rank(void *ctx, const u64 *key)
+{
+	struct htm_nest_counter *counter = ctx;
+
+	return htm_synth__rank(counter->synth, unpack(counter, key));
+}
+
+static int deliver(void *ctx, const u64 *key, u64 count)
+{
+	struct htm_nest_counter *counter = ctx;
+	struct perf_sample *sample = unpack(counter, key);
+
+	sample->count = count;
 	return session_done() ? -EINTR : htm_synth__deliver(counter->synth, sample);
 }
 
 bool htm_nest_counter__start(struct htm_nest_counter *counter, struct htm_synth *synth,
 			     struct evsel *evsel)
 {
+	const struct itrace_synth_opts *opts = &synth->opts;
 	/*
 	 * Ascending order is the fastest for a histogram, but it changes which
 	 * sample is a row's first. That one is judged by these filters, and
-	 * gives its address to a row of memory accesses.
+	 * gives its address to a row of memory accesses. The tool's ranks don't.
 	 */
-	bool first_matters = synth->opts.mem || symbol_conf.comm_list || symbol_conf.pid_list ||
+	bool first_matters = opts->mem || symbol_conf.comm_list || symbol_conf.pid_list ||
 			     symbol_conf.tid_list;
 
 	counter->synth = synth;
 	counter->counts = (struct htm_counts){
 		.fn	= deliver,
 		.ctx	= counter,
-		.words	= synth->opts.mem ? KEY_WORDS : KEY_ADDR,
+		.words	= opts->mem ? KEY_WORDS : KEY_ADDR,
+		.rank	= opts->mem && opts->rank_sample ? rank : NULL,
 		.sorted	= !first_matters,
+		.single	= !opts->count_samples,
 	};
 	htm_synth__init_sample(evsel, &counter->sample);
-	return synth->rec->session->itrace_synth_opts->count_samples;
+	return opts->count_samples || counter->counts.rank;
 }
 
 int htm_nest_counter__add(struct htm_nest_counter *counter, const struct perf_sample *sample)

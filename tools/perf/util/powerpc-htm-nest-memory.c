@@ -31,7 +31,7 @@ static u64 data_source(const struct htm_command *cmd, enum htm_intent intent)
 	};
 	enum htm_source source = cmd ? htm_command__source(cmd) : HTM_SOURCE_UNKNOWN;
 	union perf_mem_data_src src = { .val = PERF_MEM_DATA_SRC_NONE };
-	u64 level = PERF_MEM_LVL_NA;
+	u64 level = 0;
 
 	src.mem_op = ops[intent];
 	if (source == HTM_SOURCE_UNKNOWN)
@@ -46,11 +46,14 @@ static u64 data_source(const struct htm_command *cmd, enum htm_intent intent)
 		src.mem_lvl_num = PERF_MEM_LVLNUM_ANY_CACHE;
 		src.mem_snoop = source == HTM_SOURCE_MODIFIED ? PERF_MEM_SNOOP_HITM :
 								PERF_MEM_SNOOP_HIT;
-		/* Only perf c2c reads this, and takes it for any cache beyond a core's own. */
+		/* Perf c2c takes this for any cache beyond a core's own. */
 		level = PERF_MEM_LVL_L3;
 	}
-	/* Perf c2c sorts stores by what the L1 cache did, which the fabric does not see. */
-	src.mem_lvl = PERF_MEM_LVL_HIT | (intent == HTM_INTENT_WRITE ? PERF_MEM_LVL_NA : level);
+	/*
+	 * The sort key "mem" shows mem_lvl_num, but compares only this. Perf c2c
+	 * sorts stores by what the L1 cache did, which is not available here.
+	 */
+	src.mem_lvl = PERF_MEM_LVL_HIT | PERF_MEM_LVL_NA | level;
 	return src.val;
 }
 

@@ -223,3 +223,9 @@ int htm_synth__deliver(struct htm_synth *synth, struct perf_sample *sample)
 	sample->weight = weight;
 	return err;
 }
+
+u64 htm_synth__rank(struct htm_synth *synth, struct perf_sample *sample)
+{
+	sample->pid = sample->tid;
+	return synth->opts.rank_sample(sample, synth->machine);
+}

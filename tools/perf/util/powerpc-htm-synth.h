@@ -46,6 +46,8 @@ struct evsel *htm_synth__add_event(struct htm_synth *synth, const char *name,
 void htm_synth__init_sample(struct evsel *evsel, struct perf_sample *sample);
 /* Fill in ip, cpumode and tid at least. */
 int htm_synth__deliver(struct htm_synth *synth, struct perf_sample *sample);
+/* For a tool that has itrace_synth_opts.rank_sample */
+u64 htm_synth__rank(struct htm_synth *synth, struct perf_sample *sample);
 /* Delivers a record of any other kind. */
 int htm_synth__deliver_record(struct htm_synth *synth, const void *record);
 

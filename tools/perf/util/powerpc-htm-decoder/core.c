@@ -411,7 +411,9 @@ static void decode_word(struct htm_core_decoder *d, u64 w)
 #define PLAIN_MASK		0x7fffff02
 #define PLAIN_INSN		((u32)KIND_INSN << 28 | SIGNATURE_POWER10 << 8)
 #define PLAIN_LINE		((u32)KIND_LINE << 28 | SIGNATURE_POWER10 << 8)
-#define PLAIN_MAX_SIZE		(4 * WORD_SIZE)
+#define PLAIN_ACCESSES(w)	((w) & 1)
+#define LINE_PACKET_SIZE	(3 * WORD_SIZE)
+#define PLAIN_MAX_SIZE		(LINE_PACKET_SIZE + 4 * WORD_SIZE)
 
 static u64 word_at(const u8 *p, int index)
 {
@@ -425,63 +427,106 @@ static bool no_stamp_follows(const u8 *p)
 	       p[3 * WORD_SIZE] != STAMP_FIRST_BYTE;
 }
 
-/*
- * Nearly all of a trace is line packets and plain instructions with no stamp
- * inside. Decodes a run of those where it lies, and returns its size.
- */
-static size_t decode_plain(struct htm_core_decoder *d, const u8 *buf, size_t size)
+/* Line packets and plain instructions with no stamp inside, as nearly all of a trace is */
+struct run {
+	const u8 *p;
+	u64 origin;			/* added to @p, gives the offset in the trace */
+	struct htm_core_addr line;
+	struct htm_core_insn *insn, *end;
+	/* Lists what may be branches, as testing for them here would be mispredicted. */
+	struct htm_core_insn **branch;
+};
+
+static __always_inline void read_run(struct run *run, bool brief)
 {
-	struct htm_core_insn *first = &d->batch[d->nr], *insn = first;
-	struct htm_core_insn *branches[BATCH];
-	struct htm_core_addr line = d->line;
-	u64 offset = d->offset;
-	size_t nr_branches = 0;
-	const u8 *p = buf;
+	struct run r = *run;
 
-	if (d->nr_packet || !d->line_known || size < PLAIN_MAX_SIZE)
-		return 0;
+	for (; r.insn < r.end && no_stamp_follows(r.p); r.insn++) {
+		u64 head = word_at(r.p, 0);
 
-	while (p <= buf + size - PLAIN_MAX_SIZE && insn < d->batch + BATCH && no_stamp_follows(p)) {
-		u64 head = word_at(p, 0);
-
-		if ((head & PLAIN_MASK) != PLAIN_INSN) {
+		if (unlikely((head & PLAIN_MASK) != PLAIN_INSN)) {
 			/* The line's instruction must follow, so that we stop between groups. */
 			if ((head & PLAIN_MASK) != PLAIN_LINE ||
-			    p + 3 * WORD_SIZE > buf + size - PLAIN_MAX_SIZE ||
-			    (word_at(p, 3) & PLAIN_MASK) != PLAIN_INSN ||
-			    !no_stamp_follows(p + 3 * WORD_SIZE))
+			    (word_at(r.p, 3) & PLAIN_MASK) != PLAIN_INSN ||
+			    !no_stamp_follows(r.p + LINE_PACKET_SIZE))
 				break;
-			line = line_address(word_at(p, 1), word_at(p, 2));
-			p += 3 * WORD_SIZE;
-			head = word_at(p, 0);
+			r.line = line_address(word_at(r.p, 1), word_at(r.p, 2));
+			r.p += LINE_PACKET_SIZE;
+			head = word_at(r.p, 0);
 		}
 
 		/* Filling in an access that isn't there is cheaper than asking. */
-		decode_access(&insn->data[0], word_at(p, 2), word_at(p, 3));
-		fill_insn(insn, line, head, STATE_MSR(word_at(p, 1)), offset + (p - buf));
-		insn->nr_data = HEAD_OPERANDS(head);
-		branches[nr_branches] = insn++;
-		nr_branches += may_branch(head);
-		p += (1 + HEAD_OPERANDS(head)) * 2 * WORD_SIZE;
+		if (!brief)
+			decode_access(&r.insn->data[0], word_at(r.p, 2), word_at(r.p, 3));
+		fill_insn(r.insn, r.line, head, STATE_MSR(word_at(r.p, 1)),
+			  r.origin + (uintptr_t)r.p);
+		r.insn->nr_data = PLAIN_ACCESSES(head);
+		if (!brief || (r.insn->msr & HTM_MSR_PR)) {
+			*r.branch = r.insn;
+			r.branch += may_branch(head);
+		}
+		r.p += 2 * WORD_SIZE + PLAIN_ACCESSES(head) * 2 * WORD_SIZE;
 	}
+	*run = r;
+}
 
-	/* A test for branches in the loop above would be mispredicted for each. */
-	for (size_t i = 0; i < nr_branches; i++)
-		decode_branch(branches[i], word_at(buf + (branches[i]->offset - offset), 0));
+/* On their own, these keep all their variables in registers. */
+static noinline void read_brief_run(struct run *run)
+{
+	read_run(run, true);
+}
 
-	if (p > buf) {
-		d->line = line;
-		d->offset += p - buf;
-		d->totals.used = d->offset;
-		add_insns(d, insn - first);
-	}
-	return p - buf;
+static noinline void read_full_run(struct run *run)
+{
+	read_run(run, false);
+}
+
+static u64 head_of(const struct run *run, const struct htm_core_insn *insn)
+{
+	return word_at((const u8 *)(uintptr_t)(insn->offset - run->origin), 0);
+}
+
+/* Decodes a run where it lies, if one begins at @buf, and returns its size. */
+static size_t decode_run(struct htm_core_decoder *d, const u8 *buf, size_t size)
+{
+	struct htm_core_insn *first = &d->batch[d->nr], *branches[BATCH];
+	bool brief = d->sink.options & HTM_CORE_BRIEF;
+	struct run run = {
+		.p = buf,
+		.origin = d->offset - (uintptr_t)buf,
+		.line = d->line,
+		.insn = first,
+		.end = first + min(BATCH - d->nr, size / PLAIN_MAX_SIZE),
+		.branch = branches,
+	};
+
+	if (d->nr_partial || d->nr_packet || !d->line_known)
+		return 0;
+
+	if (brief)
+		read_brief_run(&run);
+	else
+		read_full_run(&run);
+	if (run.insn == first)
+		return 0;
+
+	/* A gap may follow, after which it matters where the last one led. */
+	if (brief && !(run.insn[-1].msr & HTM_MSR_PR) && may_branch(head_of(&run, run.insn - 1)))
+		*run.branch++ = run.insn - 1;
+	for (struct htm_core_insn **branch = branches; branch < run.branch; branch++)
+		decode_branch(*branch, head_of(&run, *branch));
+
+	d->line = run.line;
+	d->offset += run.p - buf;
+	d->totals.used = d->offset;
+	add_insns(d, run.insn - first);
+	return run.p - buf;
 }
 
 int htm_core_decoder__feed(struct htm_core_decoder *d, const void *buf, size_t size)
 {
 	while (size && !d->complete && !d->err) {
-		size_t n = d->nr_partial ? 0 : decode_plain(d, buf, size);
+		size_t n = decode_run(d, buf, size);
 
 		if (!n && !d->nr_partial && size >= WORD_SIZE) {
 			decode_word(d, get_unaligned_be64(buf));

@@ -101,6 +101,8 @@ enum htm_core_option {
 	 * instruction before any event counts as a last one.
 	 */
 	HTM_CORE_IN_ORDER	= 1 << 1,
+	/* The sink has no use for @data, nor for @word and @branch outside user mode. */
+	HTM_CORE_BRIEF		= 1 << 2,
 };
 
 /* A callback that returns other than 0 stops the decoder, which returns that value. */
