@@ -158,6 +158,8 @@ class Recording:
         if self.numa:
             features[pd.NUMA_TOPOLOGY] = e.pack("IIQQ", 1, 0, 1 << 24, 1 << 23) \
                 + e.string(f"0-{cpus - 1}")
+            # Version 1: one block of 1 TiB, on node 0.
+            features[pd.MEM_TOPOLOGY] = e.pack("7Q", 1, 1 << 40, 1, 0, 1, 1, 1)
         if self.compressed:
             features[pd.COMPRESSED] = e.pack("5I", 1, 1, 1, 1, 1 << 20)
         return features
