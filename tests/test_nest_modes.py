@@ -57,6 +57,18 @@ def test_inject_into_a_pipe(perf, options, pipe):
     assert perf.rows("-i", "-", input=result.stdout.encode(errors="surrogateescape")) == ROWS
 
 
+@pytest.mark.parametrize("size", [1 << 9, 1 << 16], ids=["at the end", "on the way"])
+def test_inject_says_that_it_could_not_write(perf, size):
+    Seeded("nest-one", size, perf.home).recording().write(perf.data)
+    perf.config("htm.export", "false")
+    inject(perf, "--itrace")
+    start, length = struct.unpack_from("<QQ", (perf.dir / "injected").read_bytes(), 40)
+    limit = f'trap "" XFSZ; exec prlimit --fsize={start + length // 2} "$@"'
+    result = perf.run("inject", "--itrace", "-i", "perf.data", "-o", "cut",
+                      wrap=("sh", "-c", limit, "sh"), check=False)
+    assert result.returncode and result.stderr.count("Failed to write cut: File too large") == 1
+
+
 def test_a_report_equals_that_of_the_injected_samples(perf):
     seeded = Seeded("nest-mixed", 1 << 16, perf.home)
     Recording([Target(seeded.trace), Target(seeded.trace, chip=3)], seeded.translation,

@@ -99,6 +99,7 @@ static int deliver(void *ctx, const u64 *key, u64 count)
 	struct table *table = ctx;
 	struct perf_sample *sample = unpack(table, key);
 
+	table->counts.room = htm_synth__room(table->counter->synth, sample->evsel);
 	sample->count = count;
 	return session_done() ? -EINTR : htm_synth__deliver(table->counter->synth, sample);
 }

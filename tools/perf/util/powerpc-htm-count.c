@@ -146,7 +146,7 @@ static int append(struct htm_counts *counts, const u64 *key)
 	size_t nr = nr_entries(counts);
 	int err = 0;
 
-	if (!counts->unbounded && nr * entry_size(counts) >= MAX_BYTES)
+	if (!counts->unbounded && nr * entry_size(counts) >= MAX_BYTES + counts->room)
 		err = htm_counts__flush(counts);
 	if (!err && (!counts->slots || nr == 1UL << (counts->bits - 1)))
 		err = grow(counts);

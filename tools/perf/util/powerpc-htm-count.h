@@ -29,6 +29,7 @@ struct htm_counts {
 	bool		sorted;		/* the same, by the first two words */
 	bool		single;		/* equal keys stay apart */
 	bool		unbounded;	/* never full, so each key comes once */
+	size_t		room;		/* more bytes for entries than usual; may change */
 
 	u64		*entries;	/* each is a key and its count */
 	u64		*end;

@@ -42,6 +42,7 @@ static int deliver(void *ctx, const u64 *key, u64 count)
 	struct htm_nest_counter *counter = ctx;
 	struct perf_sample *sample = unpack(counter, key);
 
+	counter->counts.room = htm_synth__room(counter->synth, sample->evsel);
 	sample->count = count;
 	return session_done() ? -EINTR : htm_synth__deliver(counter->synth, sample);
 }

@@ -14,6 +14,7 @@
 #include "event.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "hist.h"
 #include "powerpc-htm-hash.h"
 #include "powerpc-htm-synth.h"
 #include "sample.h"
@@ -228,4 +229,15 @@ u64 htm_synth__rank(struct htm_synth *synth, struct perf_sample *sample)
 {
 	sample->pid = sample->tid;
 	return synth->opts.rank_sample(sample, synth->machine);
+}
+
+/*
+ * A table that can't hold all rows delivers the same ones again at each flush.
+ * It may take an eighth of what they do, but must not grow with the trace.
+ */
+size_t htm_synth__room(const struct htm_synth *synth, struct evsel *evsel)
+{
+	if (!synth->opts.count_samples)
+		return 0;
+	return evsel__hists(evsel)->nr_entries * (sizeof(struct hist_entry) / 8);
 }
