@@ -110,10 +110,10 @@ static void prefer_huge_pages(void *table, size_t size)
 		madvise(table + skip, (size - skip) & -SZ_2M, MADV_HUGEPAGE);
 }
 
-/* Doubles the table. There is an entry for every second slot. */
+/* Doubles the table, or remakes it at its last size. There is an entry for every second slot. */
 static int grow(struct htm_counts *counts)
 {
-	unsigned int bits = counts->slots ? counts->bits + 1 : MIN_BITS;
+	unsigned int bits = counts->slots ? counts->bits + 1 : counts->bits ?: MIN_BITS;
 	size_t nr = nr_entries(counts);
 	u64 *entries = NULL;
 	u32 *slots;
