@@ -2,12 +2,14 @@
 """perf record keeps the whole trace and map with every driver, in every mode that it accepts."""
 import re
 import shutil
+import struct
 
 import guest
 import pytest
 import vm
 from guest import FIRST, FIRST_ROWS, ONE_PERIOD, OTHER, SECOND, assert_whole, files
 from harness import TOP
+from tracewriter import perfdata
 
 STEPS = """set -e
 perf record -C 1 -e htm/nodalchipindex=2,nodeindex=0,htm_type=1/ sleep 5
@@ -37,6 +39,22 @@ def test_the_main_job(perf, cpu):
             assert [int(text, 16) for text in found] == 3 * [address], (run, name)
         assert re.search(r"Samples: 3 +of event 'htm'", run.text("stdout")), run
         assert re.search(r"100.00% +lpar-7 .* 0x0+1000\b", run.text("stdout")), run
+
+
+def test_the_trace_is_aligned_in_the_file(perf):
+    run, = guest.run(perf, {"small ring": "perf record -m ,128K -e $NEST true"}, ["v5"])
+    assert_whole(run, p2=FIRST)
+    data, starts = (run.dir / "perf.data").read_bytes(), []
+    at, length = struct.unpack_from("<QQ", data, 40)
+    end = at + length
+    while at < end:
+        kind, size, payload = struct.unpack_from("<I2xHQ", data, at)
+        at += size
+        if kind == perfdata.AUXTRACE:
+            starts.append(at % 16)
+            at += payload
+    # The records of exiting tasks may push one or two aside.
+    assert len(starts) == 16 and starts.count(0) >= 13
 
 
 def test_one_target(perf):
