@@ -44,6 +44,15 @@ def test_the_heap_does_not_hold_injected_samples(perf):
             ("lpar-7",): seeded.totals["lpar-7"]}
 
 
+def test_more_rows_than_memory_holds(perf):
+    seeded = Seeded("nest-distinct", 16 << 20, perf.home, counts=False)
+    seeded.recording().write(perf.data)
+    result = perf.run("report", "--stdio", wrap=HEAP, check=False)
+    assert result.returncode and "%" not in result.stdout
+    assert "Out of memory" in notices(result)[0]
+    assert perf.rows(wrap=HEAP, sort="comm") == {("lpar-7",): seeded.totals["lpar-7"]}
+
+
 def test_a_trace_over_4_gib(perf):
     with open(perf.home / "trace", "wb") as trace:
         trace.write(bytes(NestTrace("rd_go_m 0x100009000 x7", complete=False)))

@@ -99,6 +99,8 @@ static int take_event(void *ctx, union perf_event *event, struct perf_sample *sa
 /* Lets the other kind of trace go on after one that has no decoder. */
 static int note_result(struct powerpc_htm *htm, int err)
 {
+	if (err == -ENOMEM)
+		htm_notice("Out of memory. A report may have a row for each address; --sort comm has few.");
 	htm->has_rows |= !err;
 	htm->undecoded |= err == HTM_NO_DECODER;
 	return err == HTM_NO_DECODER ? 0 : err;
