@@ -470,7 +470,7 @@ static __always_inline void read_run(struct run *run, bool brief)
 	*run = r;
 }
 
-/* On their own, these keep all their variables in registers. */
+/* Inlined in a function that makes calls, the loop would have its pointers on the stack. */
 static noinline void read_brief_run(struct run *run)
 {
 	read_run(run, true);
@@ -486,6 +486,13 @@ static u64 head_of(const struct run *run, const struct htm_core_insn *insn)
 	return word_at((const u8 *)(uintptr_t)(insn->offset - run->origin), 0);
 }
 
+/* A quick test, for the sake of long stretches of other words, such as unwritten ones */
+static bool may_begin_run(const struct htm_core_decoder *d, const u8 *buf, size_t size)
+{
+	return !d->nr_partial && !d->nr_packet && d->line_known && size >= PLAIN_MAX_SIZE &&
+	       HEAD_SIGNATURE(word_at(buf, 0)) == SIGNATURE_POWER10;
+}
+
 /* Decodes a run where it lies, if one begins at @buf, and returns its size. */
 static size_t decode_run(struct htm_core_decoder *d, const u8 *buf, size_t size)
 {
@@ -499,9 +506,6 @@ static size_t decode_run(struct htm_core_decoder *d, const u8 *buf, size_t size)
 		.end = first + min(BATCH - d->nr, size / PLAIN_MAX_SIZE),
 		.branch = branches,
 	};
-
-	if (d->nr_partial || d->nr_packet || !d->line_known)
-		return 0;
 
 	if (brief)
 		read_brief_run(&run);
@@ -526,7 +530,7 @@ static size_t decode_run(struct htm_core_decoder *d, const u8 *buf, size_t size)
 int htm_core_decoder__feed(struct htm_core_decoder *d, const void *buf, size_t size)
 {
 	while (size && !d->complete && !d->err) {
-		size_t n = decode_run(d, buf, size);
+		size_t n = may_begin_run(d, buf, size) ? decode_run(d, buf, size) : 0;
 
 		if (!n && !d->nr_partial && size >= WORD_SIZE) {
 			decode_word(d, get_unaligned_be64(buf));
