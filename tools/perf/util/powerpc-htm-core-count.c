@@ -16,12 +16,12 @@
 #include <linux/zalloc.h>
 
 #include "callchain.h"
+#include "event.h"
 #include "evsel.h"
 #include "hashmap.h"
 #include "powerpc-htm-core-count.h"
 #include "powerpc-htm-count.h"
 #include "sample.h"
-#include "session.h"
 
 #define NR_EVENTS	3
 #define LINE_INSNS	(HTM_CORE_LINE_SIZE / 4)
@@ -99,9 +99,7 @@ static int deliver(void *ctx, const u64 *key, u64 count)
 	struct table *table = ctx;
 	struct perf_sample *sample = unpack(table, key);
 
-	table->counts.room = htm_synth__room(table->counter->synth, sample->evsel);
-	sample->count = count;
-	return session_done() ? -EINTR : htm_synth__deliver(table->counter->synth, sample);
+	return htm_synth__deliver_counted(table->counter->synth, &table->counts, sample, count);
 }
 
 static int evict(struct htm_core_counter *counter, struct line *line)

@@ -3,12 +3,9 @@
  * Counted nest samples. Finding a sample's row in a histogram takes perf about
  * fifty times as long as counting it here.
  */
-#include <errno.h>
-
 #include "auxtrace.h"
 #include "powerpc-htm-nest-count.h"
 #include "powerpc-htm-synth.h"
-#include "session.h"
 #include "symbol_conf.h"
 
 /* The key of an htm sample ends before KEY_ADDR. */
@@ -42,9 +39,7 @@ static int deliver(void *ctx, const u64 *key, u64 count)
 	struct htm_nest_counter *counter = ctx;
 	struct perf_sample *sample = unpack(counter, key);
 
-	counter->counts.room = htm_synth__room(counter->synth, sample->evsel);
-	sample->count = count;
-	return session_done() ? -EINTR : htm_synth__deliver(counter->synth, sample);
+	return htm_synth__deliver_counted(counter->synth, &counter->counts, sample, count);
 }
 
 bool htm_nest_counter__start(struct htm_nest_counter *counter, struct htm_synth *synth,

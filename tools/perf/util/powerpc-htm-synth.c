@@ -15,6 +15,7 @@
 #include "evlist.h"
 #include "evsel.h"
 #include "hist.h"
+#include "powerpc-htm-count.h"
 #include "powerpc-htm-hash.h"
 #include "powerpc-htm-synth.h"
 #include "sample.h"
@@ -231,13 +232,19 @@ u64 htm_synth__rank(struct htm_synth *synth, struct perf_sample *sample)
 	return synth->opts.rank_sample(sample, synth->machine);
 }
 
-/*
- * A table that can't hold all rows delivers the same ones again at each flush.
- * It may take an eighth of what they do, but must not grow with the trace.
- */
-size_t htm_synth__room(const struct htm_synth *synth, struct evsel *evsel)
+int htm_synth__deliver_counted(struct htm_synth *synth, struct htm_counts *from,
+			       struct perf_sample *sample, u64 count)
 {
-	if (!synth->opts.count_samples)
-		return 0;
-	return evsel__hists(evsel)->nr_entries * (sizeof(struct hist_entry) / 8);
+	/*
+	 * A table that can't hold all rows delivers the same ones again at each flush.
+	 * It may take an eighth of what they do, but must not grow with the trace.
+	 */
+	if (synth->opts.count_samples) {
+		u64 rows = evsel__hists(sample->evsel)->nr_entries;
+
+		from->room = rows * (sizeof(struct hist_entry) / 8);
+	}
+
+	sample->count = count;
+	return session_done() ? -EINTR : htm_synth__deliver(synth, sample);
 }

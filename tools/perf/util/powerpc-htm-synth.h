@@ -11,6 +11,7 @@
 #include "powerpc-htm-tasks.h"
 
 struct evsel;
+struct htm_counts;
 struct perf_sample;
 
 struct htm_synth {
@@ -48,8 +49,9 @@ void htm_synth__init_sample(struct evsel *evsel, struct perf_sample *sample);
 int htm_synth__deliver(struct htm_synth *synth, struct perf_sample *sample);
 /* For a tool that has itrace_synth_opts.rank_sample */
 u64 htm_synth__rank(struct htm_synth *synth, struct perf_sample *sample);
-/* The room that a table of counted samples of @evsel deserves beyond the usual, in bytes */
-size_t htm_synth__room(const struct htm_synth *synth, struct evsel *evsel);
+/* Delivers @sample as @count equal ones, and sets the room of the table that it is @from. */
+int htm_synth__deliver_counted(struct htm_synth *synth, struct htm_counts *from,
+			       struct perf_sample *sample, u64 count);
 /* Delivers a record of any other kind. */
 int htm_synth__deliver_record(struct htm_synth *synth, const void *record);
 
