@@ -59,6 +59,11 @@ def parse_rows(text: str) -> dict[str, Counter[tuple[str, ...]]]:
     return events
 
 
+def file_limit(size: int) -> tuple[str, ...]:
+    """For `wrap`. As a full disk does, it fails a write part of the way through."""
+    return "sh", "-c", f'trap "" XFSZ; exec prlimit --fsize={size} "$@"', "sh"
+
+
 def wait_until_gone(pid: int) -> None:
     """Fails the test if a process that perf started stays alive."""
     for _ in range(TIMEOUT * 10):

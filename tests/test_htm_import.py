@@ -12,7 +12,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, shared, shared_bytes
+from harness import BUILD, file_limit, shared, shared_bytes
 from tracewriter.core import CoreTrace
 from tracewriter.memory import MemoryMap
 from tracewriter.nest import NestTrace
@@ -180,7 +180,7 @@ def test_older_recording_is_kept(perf):
 def test_full_disk_leaves_the_older_recording(perf):
     put(perf, dump=bytes(NEST) + bytes(1 << 20))
     perf.data.write_bytes(b"costly")
-    limited = "sh", "-c", 'trap "" XFSZ; ulimit -f 64; exec "$@"', "-"
+    limited = file_limit(32 << 10)
     assert "cannot write perf.data" in refusal(perf, "import", *P9, "dump", wrap=limited)
     assert perf.data.read_bytes() == b"costly"
 

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from examples import ALL_ROWS, MEMORY, ROWS, TRACE, record
-from harness import BUILD, notices, parse_rows
+from harness import BUILD, file_limit, notices, parse_rows
 from tracewriter import perfdata
 from tracewriter.nest import NestTrace
 from tracewriter.recording import Recording, Target
@@ -63,9 +63,8 @@ def test_inject_says_that_it_could_not_write(perf, size):
     perf.config("htm.export", "false")
     inject(perf, "--itrace")
     start, length = struct.unpack_from("<QQ", (perf.dir / "injected").read_bytes(), 40)
-    limit = f'trap "" XFSZ; exec prlimit --fsize={start + length // 2} "$@"'
     result = perf.run("inject", "--itrace", "-i", "perf.data", "-o", "cut",
-                      wrap=("sh", "-c", limit, "sh"), check=False)
+                      wrap=file_limit(start + length // 2), check=False)
     assert result.returncode and result.stderr.count("Failed to write cut: File too large") == 1
 
 

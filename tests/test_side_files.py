@@ -6,7 +6,7 @@ import stat
 import pytest
 
 from examples import BIN, MEMORY, ROWS, TRACE, TRANSLATION, record
-from harness import notices, parse_rows
+from harness import file_limit, notices, parse_rows
 from tracewriter.nest import NestTrace
 from tracewriter.recording import Recording, Target
 
@@ -127,9 +127,7 @@ def test_a_directory_that_cannot_be_written(perf, problem, processor):
 
 def test_a_write_that_fails_leaves_no_partial_file(perf):
     record(perf)
-    # As a full disk does, this fails a write part of the way through.
-    limit = ("sh", "-c", 'trap "" XFSZ; exec prlimit --fsize=2000 "$@"', "sh")
-    result = perf.run("script", "-D", wrap=limit)
+    result = perf.run("script", "-D", wrap=file_limit(2000))
     assert result.stdout.count("addr:0x") == 60 and len(complaints(result)) == 1
     assert perf.files() <= {"perf.data", TRANSLATION}
 
